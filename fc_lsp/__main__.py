@@ -1,0 +1,3 @@
+from fc_lsp.cli.main import main
+
+main()

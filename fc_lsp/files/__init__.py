@@ -1,0 +1,1 @@
+"""Which files count, their text, and changes to them."""

@@ -1,0 +1,1 @@
+"""Turning files into immutable segments, and keeping those on disk."""

@@ -1,0 +1,1 @@
+"""The language server: parse a message, call the engine, present the answer."""

@@ -1,0 +1,1 @@
+"""Deep search through Windsurf SWE-grep."""

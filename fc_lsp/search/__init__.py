@@ -1,0 +1,1 @@
+"""Snapshot and query in, ranked hits out."""

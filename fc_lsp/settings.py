@@ -1,0 +1,116 @@
+"""Settings: the user's `config.toml`, then the editor's options."""
+
+import difflib
+import tomllib
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from fc_lsp import storage, text
+from fc_lsp.errors import UserError
+
+_Positive = Annotated[int, Meta(gt=0)]
+
+
+class RemoteSettings(Struct, frozen=True, kw_only=True):
+    no_external: bool = False
+    deny: tuple[str, ...] = ()
+    url: str = ""
+    deadline_seconds: Annotated[float, Meta(gt=0, le=3600)] = 55
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    exclude: tuple[str, ...] = ()
+    file_types: dict[str, str] = {}
+    max_file_bytes: Annotated[int, Meta(gt=0, le=16_000_000)] = 1_000_000
+    max_line_length: _Positive = 1_000
+    max_files: _Positive = 200_000
+    max_query_length: _Positive = 10_000
+    max_results: _Positive = 1_000
+    max_message_bytes: _Positive = 64_000_000
+    workspace_symbols: bool = True
+    remote: RemoteSettings = RemoteSettings()
+
+
+def load_settings() -> tuple[Settings, list[str]]:
+    """The user's settings, and a message for each part of the file that could not be used."""
+    path = storage.config_file()
+    try:
+        table = tomllib.loads(text.decode(path.read_bytes()))
+    except (FileNotFoundError, NotADirectoryError):
+        return Settings(), []
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        settings, problems = Settings(), [str(error)]
+    else:
+        settings, problems = _overlay(Settings(), table)
+    if problems:
+        # The unusable part may be the very line that forbids or narrows remote search.
+        settings = narrow_remote(settings, no_external=True)
+    return settings, [f"{path}: {problem}. Deep search is off until this is fixed." for problem in problems]
+
+
+def with_editor_options(user: Settings, options: object) -> tuple[Settings, list[str]]:
+    """Apply an editor's options. They may come from a cloned repository, so they can only narrow remote search."""
+    if not options:
+        return user, []
+    if not isinstance(options, Mapping):
+        return user, ["Editor settings must be an object of setting names and values."]
+    wanted, problems = _overlay(user, options)
+    if (wanted.remote.url, wanted.remote.deadline_seconds) != (user.remote.url, user.remote.deadline_seconds):
+        problems.append(f"`remote.url` and `remote.deadline_seconds` are read from {storage.config_file()} only")
+    merged = msgspec.structs.replace(
+        wanted,
+        exclude=tuple(dict.fromkeys(user.exclude + wanted.exclude)),
+        file_types=user.file_types | wanted.file_types,
+        remote=user.remote,
+    )
+    narrowed = narrow_remote(merged, no_external=wanted.remote.no_external, deny=wanted.remote.deny)
+    return narrowed, [f"Editor settings: {problem}." for problem in problems]
+
+
+def narrow_remote(settings: Settings, *, no_external: bool = False, deny: tuple[str, ...] = ()) -> Settings:
+    remote = msgspec.structs.replace(
+        settings.remote,
+        no_external=settings.remote.no_external or no_external,
+        deny=tuple(dict.fromkeys(settings.remote.deny + deny)),
+    )
+    return msgspec.structs.replace(settings, remote=remote)
+
+
+def require_valid(loaded: tuple[Settings, list[str]]) -> Settings:
+    settings, problems = loaded
+    if problems:
+        raise UserError(" ".join(problems))
+    return settings
+
+
+def _overlay(base: Any, table: Mapping[str, object]) -> tuple[Any, list[str]]:
+    """Set each field that the table names, in snake, kebab or camel case. One bad value spoils only itself."""
+    fields = {_fold(field.name): field for field in msgspec.structs.fields(base)}
+    problems: list[str] = []
+    for key, value in table.items():
+        field = fields.get(_fold(key))
+        if field is None:
+            close = difflib.get_close_matches(_fold(key), fields, n=1)
+            problems.append(f"unknown setting `{key}`" + (f" (is it `{fields[close[0]].name}`?)" if close else ""))
+            continue
+        present = getattr(base, field.name)
+        # Lua and Emacs Lisp cannot tell an empty list from an empty table.
+        if value is None or value in ([], {}):
+            continue
+        try:
+            if isinstance(present, Struct) and isinstance(value, Mapping):
+                value, nested = _overlay(present, value)
+                problems += nested
+            else:
+                value = msgspec.convert(value, field.type)
+            base = msgspec.structs.replace(base, **{field.name: value})
+        except msgspec.ValidationError as error:
+            problems.append(f"bad value for `{key}`: {error}")
+    return base, problems
+
+
+def _fold(key: str) -> str:
+    return key.replace("_", "").replace("-", "").lower()

@@ -1,0 +1,45 @@
+"""Text, lines and columns as LSP counts them: only LF, CRLF and CR end a line."""
+
+import re
+from typing import Literal
+
+import webencodings
+
+Encoding = Literal["utf-8", "utf-16", "utf-32"]
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def decode(raw: bytes) -> str:
+    """UTF-8 unless a byte order mark says otherwise, with LF line ends."""
+    return with_lf(webencodings.decode(raw, "utf-8")[0])
+
+
+def with_lf(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def well_formed(text: str) -> str:
+    """Replace halves of surrogate pairs, which JSON and file names can hold but UTF-8 cannot."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def printable(text: str) -> str:
+    """One line that no terminal or list can take for a command."""
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def width(text: str, encoding: Encoding) -> int:
+    """How many columns the text takes."""
+    if encoding == "utf-32" or text.isascii():
+        return len(text)
+    return len(text.encode()) if encoding == "utf-8" else len(text.encode("utf-16-le")) // 2
+
+
+def index_of_column(line: str, column: int, encoding: Encoding) -> int:
+    """The inverse of `width`. A column past the end means the end."""
+    if encoding == "utf-32" or line.isascii():
+        return min(column, len(line))
+    codec, unit = ("utf-8", 1) if encoding == "utf-8" else ("utf-16-le", 2)
+    return len(line.encode(codec)[: column * unit].decode(codec, "ignore"))

@@ -1,0 +1,107 @@
+"""The plain values that pass between the layers."""
+
+from collections.abc import Hashable, Sequence
+from enum import IntEnum
+from typing import Literal, Protocol
+
+from msgspec import Struct
+
+Mode = Literal["local", "hybrid", "remote"]
+Content = Literal["code", "docs", "config"]
+CONTENTS: tuple[Content, ...] = ("code", "docs", "config")
+
+
+class Kind(IntEnum):
+    """What a hit is, numbered as LSP's `SymbolKind`."""
+
+    FILE = 1
+    MODULE = 2
+    NAMESPACE = 3
+    CLASS = 5
+    METHOD = 6
+    PROPERTY = 7
+    CONSTRUCTOR = 9
+    ENUM = 10
+    INTERFACE = 11
+    FUNCTION = 12
+    VARIABLE = 13
+    CONSTANT = 14
+    STRING = 15
+    STRUCT = 23
+
+
+class Options(Struct, frozen=True, kw_only=True):
+    """What a search and a request for related code have in common."""
+
+    limit: int = 10
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    languages: tuple[str, ...] = ()
+    content: Literal["code", "docs", "config", "all"] = "code"
+    wait: bool = False
+    explain: bool = False
+
+
+class SearchRequest(Options, frozen=True, kw_only=True):
+    query: str
+    mode: Mode = "local"
+
+
+class Hit(Struct, frozen=True, kw_only=True):
+    """Whole lines of one file, 1-based and inclusive.
+
+    Columns depend on the client's encoding, so a hit carries the text that they are measured on.
+    """
+
+    root: str
+    path: str
+    start_line: int
+    end_line: int
+    last_line_text: str
+    cursor_line: int
+    before_cursor: str
+    selected: str
+    title: str
+    kind: Kind
+    preview: str
+    source: Literal["local", "remote"] = "local"
+    explain: dict[str, float] | None = None
+
+
+class Notice(Struct, frozen=True):
+    """Something the user should know: a fixed `FC_*` code, and a message that says what to do."""
+
+    code: str
+    message: str
+
+
+class SearchResult(Struct, frozen=True, kw_only=True):
+    hits: tuple[Hit, ...] = ()
+    complete: bool = True
+    notices: tuple[Notice, ...] = ()
+    follow_up: tuple[str, ...] = ()
+
+
+class WorkspaceView(Protocol):
+    """One folder as the file policy shows it. Paths are relative and use `/`. Safe to use from any thread."""
+
+    @property
+    def root(self) -> str:
+        """The folder's real path."""
+
+    @property
+    def version(self) -> Hashable:
+        """Differs between two views of a folder if any file or buffer changed in between."""
+
+    @property
+    def repositories(self) -> Sequence[str]:
+        """The folders below the root that are repositories of their own."""
+
+    def paths(self) -> Sequence[str]:
+        """Code, docs and config files, sorted. `read` may still refuse one for its content."""
+
+    def read(self, path: str) -> bytes | None:
+        """The present text, unsaved edits included, as UTF-8 with LF line ends. None unless the policy allows it."""
+
+    def hit(self, path: str, start_line: int, end_line: int) -> Hit | None:
+        """Those lines with their title and preview, or None unless all of them exist."""

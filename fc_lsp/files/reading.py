@@ -1,0 +1,111 @@
+"""Reading a file, and the part of the file policy that depends on what it holds."""
+
+import os
+import stat
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import xxhash
+
+from fc_lsp import text as texts
+from fc_lsp.files.languages import BY_SHEBANG, language_of_script
+from fc_lsp.files.reasons import Reason
+from fc_lsp.files.secrets import holds_private_key
+
+# The stamp of something that must be read again to know whether it changed.
+UNTRUSTED = 0
+
+# A path may have become a link or a pipe since it was listed: follow neither, wait for neither.
+_OPEN_FLAGS = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+_SECOND = 1_000_000_000
+
+
+class Limits(NamedTuple):
+    max_file_bytes: int
+    max_line_length: int
+
+
+class Source(NamedTuple):
+    """A file's text as UTF-8 with LF line ends, or the reason that it has none."""
+
+    text: bytes = b""
+    stamp: int = UNTRUSTED
+    verbatim: bool = False  # The file's bytes are exactly `text`, so offsets hold on disk.
+    refusal: Reason | None = None
+
+
+def stamp_of(status: os.stat_result) -> int:
+    """Differs after any change, even one that restores the size and the modification time."""
+    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)) or 1
+
+
+def settled_stamp(status: os.stat_result) -> int:
+    """The stamp, unless a second change within the file system's clock tick could still leave it the same."""
+    tick = 2 * _SECOND if status.st_mtime_ns % _SECOND == 0 == status.st_ctime_ns % _SECOND else _SECOND // 50
+    age = time.time_ns() - status.st_ctime_ns
+    return UNTRUSTED if -tick < age < tick else stamp_of(status)
+
+
+def digest_of(text: bytes) -> int:
+    return xxhash.xxh3_64_intdigest(text)
+
+
+@contextmanager
+def _opened(path: str) -> Iterator[int]:
+    descriptor = os.open(path, _OPEN_FLAGS)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def read_source(path: str, max_bytes: int) -> Source:
+    try:
+        with _opened(path) as descriptor:
+            status = os.fstat(descriptor)
+            stamp = settled_stamp(status)
+            if not stat.S_ISREG(status.st_mode):
+                return Source(refusal=Reason.SPECIAL)
+            if status.st_size > max_bytes:
+                return Source(stamp=stamp, refusal=Reason.TOO_LARGE)
+            raw = os.read(descriptor, status.st_size)
+    except OSError:
+        return Source(refusal=Reason.UNREADABLE)
+    text = texts.decode(raw).encode()
+    return Source(text, stamp, text == raw)
+
+
+def read_span(path: str, stamp: int, start: int, end: int) -> bytes | None:
+    """Those bytes of a file, provided that it still has that stamp."""
+    try:
+        with _opened(path) as descriptor:
+            os.lseek(descriptor, start, os.SEEK_SET)
+            span = os.read(descriptor, end - start)
+            return span if stamp_of(os.fstat(descriptor)) == stamp else None
+    except OSError:
+        return None
+
+
+def judge(text: bytes, language: str, is_code: bool, limits: Limits) -> str | Reason:
+    """The language to index a text as, or the reason not to."""
+    if len(text) > limits.max_file_bytes:
+        return Reason.TOO_LARGE
+    if b"\0" in text[:8000]:
+        return Reason.BINARY
+    if not text or text.isspace():
+        return Reason.EMPTY
+    if language == BY_SHEBANG:
+        return language_of_script(text) or Reason.UNKNOWN_TYPE
+    if not is_code and holds_private_key(text):
+        return Reason.SECRET
+    return Reason.MINIFIED if _is_minified(text, limits.max_line_length) else language
+
+
+def _is_minified(text: bytes, max_line_length: int) -> bool:
+    if text.count(b"\n") * 2 * min(max_line_length, 100) > len(text):
+        return False
+    long_lines = b"".join(line for line in text.split(b"\n") if len(line) > max_line_length)
+    # A long paragraph or string literal lacks the punctuation of squeezed code.
+    return 2 * len(long_lines) > len(text) and 200 * (long_lines.count(b";") + long_lines.count(b"{")) > len(long_lines)

@@ -1,0 +1,238 @@
+"""The files of a workspace that the policy allows, listed once and then kept up to date folder by folder."""
+
+import os
+import stat
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import Protocol
+
+from msgspec import Struct
+
+from fc_lsp.files.languages import Languages
+from fc_lsp.files.policy import CONTROL_NAMES, Policy, Scope
+from fc_lsp.files.reading import UNTRUSTED, settled_stamp, stamp_of
+from fc_lsp.files.reasons import Reason
+from fc_lsp.settings import Settings
+from fc_lsp.text import well_formed
+
+
+class Listing(Struct, array_like=True, gc=False):
+    """One folder's entries as judged. It holds while the folder's stamp and its rules stay the same."""
+
+    stamp: int = UNTRUSTED
+    rules_key: int = 0
+    index_stamp: int | None = None  # Set where a verdict rested on which files git tracks.
+    controls: list[str] = []
+    folders: dict[str, bool] = {}  # Name, and whether ignore rules match it.
+    files: dict[str, str] = {}  # Name and language.
+    skipped: dict[str, Reason] = {}
+    refusal: Reason | None = None
+
+
+class FolderWatcher(Protocol):
+    def add(self, folder: str) -> None: ...
+
+    def remove(self, folder: str) -> None: ...
+
+
+class Tree:
+    """Folders are keyed by relative path with a final `/`; the root is the empty string."""
+
+    def __init__(
+        self, root: str, languages: Languages, settings: Settings, watcher: FolderWatcher, listings: dict[str, Listing]
+    ) -> None:
+        self.listings = listings
+        self.revision = 0  # Grows whenever a listing changes.
+        self._root = root
+        self._base = os.path.join(root, "")
+        self._watcher = watcher
+        self._max_files = settings.max_files
+        self._file_count = sum(len(listing.files) for listing in listings.values())
+        self._rule_files: set[str] = set()
+        self._make_policy: Callable[[], Policy] = lambda: Policy(root, languages, settings.exclude, self._depend)
+        self._scopes: dict[str, Scope] = {}
+        self._policy = self._make_policy()
+
+    def language(self, path: str) -> str | None:
+        folder, name = _split(path)
+        listing = self.listings.get(folder)
+        return listing.files.get(name) if listing else None
+
+    def files(self) -> Iterator[tuple[str, str]]:
+        for folder, listing in list(self.listings.items()):
+            for name, language in listing.files.items():
+                yield folder + name, language
+
+    def skipped(self) -> Counter[Reason]:
+        """A skipped folder counts once, whatever it holds."""
+        listings = list(self.listings.values())
+        counts = Counter(reason for listing in listings for reason in listing.skipped.values())
+        return counts + Counter(listing.refusal for listing in listings if listing.refusal)
+
+    def repositories(self) -> list[str]:
+        return [folder[:-1] for folder, listing in list(self.listings.items()) if folder and ".git" in listing.controls]
+
+    def judge(self, path: str) -> str | Reason:
+        """A file's language or the reason against it. The file need not exist: it may be a new buffer."""
+        *parents, name = path.split("/")
+        folder, scope = "", self._scopes.get("", self._policy.outer_scope)
+        for depth, entry in enumerate((*parents, name)):
+            listing = self.listings.get(folder) or Listing()
+            is_folder = depth < len(parents)
+            if reason := listing.refusal or listing.skipped.get(entry):
+                return reason
+            verdict, ignored = self._policy.judge(scope, folder, entry, is_folder)
+            if isinstance(verdict, Reason) or not is_folder:
+                break
+            folder += entry + "/"
+            scope = self._scopes.get(folder) or self._policy.enter(scope, folder, (), ignored)
+        return verdict
+
+    def scan(self) -> set[str]:
+        """Visit every folder. Returns the files that came, went or changed language."""
+        if self._scopes:
+            self._policy = self._make_policy()
+        changed: set[str] = set()
+        self._visit("", changed, deep=True)
+        return changed
+
+    def update(self, locations: Iterable[str]) -> set[str]:
+        """Take in changes at those absolute paths. Returns the files that need a look."""
+        changed: set[str] = set()
+        visits: dict[str, bool] = {}
+        rules_changed = False
+        for location in locations:
+            if location in self._rule_files or location == self._root:
+                rules_changed = True
+            if location == self._root:
+                changed.update(path for path, _ in self.files())
+            elif location.startswith(self._base):
+                path = location[len(self._base) :].replace(os.sep, "/")
+                folder, name = _split(path)
+                changed.add(path)
+                if path + "/" in self.listings:
+                    # It may be another folder under the same name, so nothing below can be assumed.
+                    visits[path + "/"] = True
+                    changed.update(self._files_below(path + "/"))
+                while folder and folder not in self._scopes:
+                    folder, name = _split(folder[:-1])
+                visits[folder] = visits.get(folder, False) or name in CONTROL_NAMES
+        if rules_changed or "" not in self._scopes:
+            return changed | self.scan()
+        for folder in sorted(visits):
+            if folder in self._scopes:
+                self._visit(folder, changed, deep=visits[folder])
+        return changed
+
+    def _visit(self, start: str, changed: set[str], deep: bool) -> None:
+        pending = [start]
+        while pending:
+            folder = pending.pop()
+            before = self.listings.get(folder)
+            listing = self._current_listing(folder, before, reuse_scope=not deep and folder == start)
+            if listing is None:
+                self._forget(folder, changed)
+                continue
+            if listing is not before:
+                self._replace(folder, listing, changed)
+            rules_changed = before is None or before.rules_key != listing.rules_key
+            children = (folder + name + "/" for name in reversed(listing.folders))
+            deep = deep or rules_changed
+            pending += (child for child in children if deep or child not in self._scopes)
+
+    def _current_listing(self, folder: str, before: Listing | None, reuse_scope: bool) -> Listing | None:
+        """`before` if that still holds; None if the folder is gone."""
+        location = self._location(folder)
+        self._watcher.add(location)  # Before looking, so that no change falls between the two.
+        try:
+            status = os.lstat(location)
+            if not stat.S_ISDIR(status.st_mode):
+                return None
+            if before and before.stamp == stamp_of(status):
+                scope = self._enter(folder, before.controls, reuse_scope)
+                if before.rules_key == scope.key and before.index_stamp in (None, scope.index_stamp):
+                    return before
+            with os.scandir(location) as found:
+                entries = sorted(found, key=lambda entry: entry.name)
+            controls = [entry.name for entry in entries if entry.name in CONTROL_NAMES]
+            scope = self._enter(folder, controls, reuse_scope and before is not None and controls == before.controls)
+            listing = Listing(settled_stamp(status), scope.key, controls=controls, refusal=scope.refusal)
+            if not scope.refusal:
+                room = self._max_files - self._file_count + (len(before.files) if before else 0)
+                self._fill(listing, scope, folder, entries, room)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError:
+            self._enter(folder, [], reuse=False)
+            return Listing(refusal=Reason.UNREADABLE)
+        return listing
+
+    def _enter(self, folder: str, controls: list[str], reuse: bool) -> Scope:
+        if not reuse:
+            parent, name = _split(folder[:-1])
+            outer = self._scopes[parent] if folder else self._policy.outer_scope
+            ignored = bool(folder) and self.listings[parent].folders[name]
+            self._scopes[folder] = self._policy.enter(outer, folder, controls, ignored)
+        return self._scopes[folder]
+
+    def _fill(self, listing: Listing, scope: Scope, folder: str, entries: list[os.DirEntry[str]], room: int) -> None:
+        for entry in entries:
+            is_folder = entry.is_dir(follow_symlinks=False)
+            verdict, ignored = self._policy.judge(scope, folder, entry.name, is_folder)
+            if ignored:
+                listing.index_stamp = scope.index_stamp
+            if not is_folder and not entry.is_file(follow_symlinks=False):
+                verdict = Reason.SYMLINK if entry.is_symlink() else Reason.SPECIAL
+            elif not isinstance(verdict, Reason) and (
+                len(listing.files) >= room or (is_folder and len(self.listings) > self._max_files)
+            ):
+                verdict, listing.stamp = Reason.TOO_MANY, UNTRUSTED
+            if isinstance(verdict, Reason):
+                listing.skipped[well_formed(entry.name)] = verdict
+            elif is_folder:
+                listing.folders[entry.name] = ignored
+            else:
+                listing.files[entry.name] = verdict
+
+    def _replace(self, folder: str, listing: Listing, changed: set[str]) -> None:
+        before = self.listings.get(folder) or Listing()
+        self.listings[folder] = listing
+        self.revision += 1
+        self._file_count += len(listing.files) - len(before.files)
+        changed.update(folder + name for name, _ in before.files.items() ^ listing.files.items())
+        for name in before.folders.keys() - listing.folders.keys():
+            self._forget(folder + name + "/", changed)
+
+    def _forget(self, start: str, changed: set[str]) -> None:
+        for folder in list(self._folders_from(start)):
+            listing = self.listings.pop(folder)
+            self._scopes.pop(folder, None)
+            self._watcher.remove(self._location(folder))
+            self.revision += 1
+            self._file_count -= len(listing.files)
+            changed.update(folder + name for name in listing.files)
+
+    def _folders_from(self, start: str) -> Iterator[str]:
+        pending = [start]
+        while pending:
+            if listing := self.listings.get(folder := pending.pop()):
+                yield folder
+                pending += (folder + name + "/" for name in listing.folders)
+
+    def _files_below(self, start: str) -> Iterator[str]:
+        return (folder + name for folder in self._folders_from(start) for name in self.listings[folder].files)
+
+    def _location(self, folder: str) -> str:
+        return self._base + folder[:-1].replace("/", os.sep) if folder else self._root
+
+    def _depend(self, path: str) -> None:
+        # A missing folder is watched through the nearest one that exists.
+        while not os.path.isdir(parent := os.path.dirname(path)) and parent != path:
+            path = parent
+        self._rule_files.add(path)
+        self._watcher.add(parent)
+
+
+def _split(path: str) -> tuple[str, str]:
+    folder, slash, name = path.rpartition("/")
+    return folder + slash, name

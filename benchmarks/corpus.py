@@ -1,0 +1,158 @@
+"""The benchmark's repositories and queries. Run it to fetch whatever is missing.
+
+The repositories and their labels come from Semble's benchmark (MIT, © 2026 Thomas van Dongen). The labels are
+model-labelled.
+"""
+
+import argparse
+import csv
+import json
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.request import urlopen
+
+import platformdirs
+
+from benchmarks import git, mining
+from benchmarks.metrics import Place
+
+GIT_URL = "https://github.com/{owner}/{project}.git"
+LABELS_URL = "https://raw.githubusercontent.com/MinishLab/semble/49bd6e2/benchmarks/annotations/{name}.json"
+DATA = platformdirs.user_cache_path("fc-lsp-benchmarks", appauthor=False)
+
+
+class Repository(NamedTuple):
+    name: str
+    language: str
+    github: str
+    revision: str
+    source_root: str
+
+
+class Query(NamedTuple):
+    text: str
+    kind: str
+    targets: tuple[Place, ...]
+
+
+with Path(__file__).with_name("repositories.csv").open(encoding="utf-8") as _table:
+    REPOSITORIES = {row["name"]: Repository(**row) for row in csv.DictReader(_table)}
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Each method fetches or mines what it finds missing."""
+
+    repos: Path = DATA / "repos"
+    labels: Path = DATA / "labels"
+    commits: Path = DATA / "commits"
+    work: Path = DATA / "work"
+    repositories: tuple[Repository, ...] = tuple(REPOSITORIES.values())
+    git_url: str = GIT_URL
+
+    def checkout(self, repository: Repository) -> Path:
+        folder = self.repos / repository.name
+        if not folder.is_dir():
+            git.export(self.git_dir(repository), repository.revision, folder)
+        return folder
+
+    def source_folder(self, repository: Repository) -> Path:
+        return self.checkout(repository) / repository.source_root
+
+    def git_dir(self, repository: Repository) -> Path:
+        owner, project = repository.github.split("/")
+        url = self.git_url.format(owner=owner, project=project)
+        if "://" not in url and Path(url).exists():
+            return Path(url)
+        clone = self.work / "clones" / repository.name
+        if not clone.is_dir():
+            log(f"Cloning {url}")
+            git.clone(url, repository.revision, clone)
+        return clone
+
+    def labelled_queries(self, repository: Repository) -> list[Query]:
+        """Relevant and secondary targets count alike."""
+        file = self.labels / f"{repository.name}.json"
+        if not file.exists():
+            with urlopen(LABELS_URL.format(name=repository.name), timeout=60) as response:
+                write_json(file, json.load(response))
+        return [
+            Query(label["query"], label["category"], tuple(map(_target, label["relevant"] + label["secondary"])))
+            for label in json.loads(file.read_bytes())
+        ]
+
+    def commit_queries(self, repository: Repository) -> list[Query]:
+        file = self.commits / f"{repository.name}.json"
+        if not file.exists():
+            log(f"Mining the commits of {repository.name}")
+            write_json(file, mining.mine(self.git_dir(repository), repository.revision, self.checkout(repository)))
+        return [
+            Query(entry["query"], "commit", tuple(Place(entry["path"], *span) for span in entry["lines"]))
+            for entry in json.loads(file.read_bytes())
+        ]
+
+
+def argument_parser(description: str | None, only: tuple[str, ...] = tuple(REPOSITORIES)) -> argparse.ArgumentParser:
+    """The options that all benchmarks share. `only` is what `--only` chooses from."""
+
+    def names(text: str) -> list[str]:
+        if unknown := [name for name in text.split(",") if name not in only]:
+            raise argparse.ArgumentTypeError(f"unknown: {', '.join(unknown)}. Choose from {', '.join(only)}")
+        return text.split(",")
+
+    parser = argparse.ArgumentParser(
+        description=description,
+        epilog=f"@FILE reads options from a file, one a line. Folders default to those in {DATA}.",
+        fromfile_prefix_chars="@",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    for name, content in {
+        "repos": "exported repositories, a folder each",
+        "labels": "Semble's labels, a file for each repository",
+        "commits": "mined commit queries, a file for each repository",
+        "work": "clones, copies, caches and saved results",
+    }.items():
+        parser.add_argument(f"--{name}", type=absolute_path, default=DATA / name, metavar="DIR", help=content)
+    parser.add_argument("--git-url", default=GIT_URL, metavar="URL", help="or a local git folder; default %(default)s")
+    parser.add_argument("--model", help="a Model2Vec folder or hub name; default Semble's, or else the stand-in")
+    parser.add_argument("--only", type=names, default=list(only), metavar="NAMES", help="some of " + ", ".join(only))
+    return parser
+
+
+def from_arguments(arguments: argparse.Namespace) -> Corpus:
+    """All repositories, unless `--only` names some."""
+    chosen = tuple(REPOSITORIES[name] for name in arguments.only if name in REPOSITORIES) or Corpus.repositories
+    return Corpus(arguments.repos, arguments.labels, arguments.commits, arguments.work, chosen, arguments.git_url)
+
+
+def absolute_path(text: str) -> Path:
+    return Path(text).expanduser().resolve()
+
+
+def write_json(file: Path, value: object) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    draft = file.with_suffix(".partial")
+    draft.write_text(json.dumps(value), encoding="utf-8")
+    draft.replace(file)
+
+
+def log(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def _target(label: str | dict[str, Any]) -> Place:
+    return Place(label) if isinstance(label, str) else Place(label["path"], label["start_line"], label["end_line"])
+
+
+def main() -> None:
+    corpus = from_arguments(argument_parser(__doc__).parse_args())
+    for repository in corpus.repositories:
+        folder = corpus.checkout(repository)
+        labelled, mined = corpus.labelled_queries(repository), corpus.commit_queries(repository)
+        print(f"{folder}: {len(labelled)} labelled queries, {len(mined)} commit queries")
+
+
+if __name__ == "__main__":
+    main()

@@ -5,15 +5,13 @@ import os
 import random
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from fc_lsp.remote import credentials, messages
 from fc_lsp.remote.codes import Code, RemoteError
 from fc_lsp.remote.credentials import Credential
 from fc_lsp.remote.messages import Message, Output
-
-if TYPE_CHECKING:
-    from fc_lsp.remote.transport import Transport
+from fc_lsp.remote.transport import Transport
 
 _T = TypeVar("_T")
 
@@ -30,11 +28,11 @@ JwtCache = dict[tuple[str, str], tuple[str, float]]
 class Client:
     def __init__(
         self,
-        transport: "Transport",
+        transport: Transport,
         credential: Credential,
         jwts: JwtCache,
         deadline: float,
-        before_sending: Callable[[], Awaitable[None]],
+        before_sending: Callable[[], None],
     ) -> None:
         self._transport = transport
         self._credential = credential
@@ -85,6 +83,7 @@ class Client:
         self._credential = (await asyncio.to_thread(credentials.discover)).credential or self._credential
 
     async def _preflight(self, identity: bytes) -> None:
+        await asyncio.to_thread(self._before_sending)
         try:
             request = messages.preflight_request(identity, self._models[0])
             messages.check_preflight(await self._transport.preflight(request))
@@ -96,7 +95,7 @@ class Client:
     async def _resending(self, send: Callable[[], Awaitable[_T]]) -> _T:
         attempt = 0
         while True:
-            await self._before_sending()
+            await asyncio.to_thread(self._before_sending)
             try:
                 return await send()
             except RemoteError as error:

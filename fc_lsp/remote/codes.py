@@ -94,10 +94,17 @@ def notice(code: Code, **numbers: int) -> Notice:
 class RemoteError(Exception):
     """Why a deep search, or one request of it, failed."""
 
-    def __init__(self, code: Code, *, transient: bool = False, retry_after: float | None = None, **numbers: int):
+    def __init__(
+        self,
+        code: Code,
+        *,
+        transient: bool = False,
+        retry_after: float | None = None,
+        numbers: dict[str, int] | None = None,
+    ) -> None:
         super().__init__(code.value)
         self.code = code
-        self.notice = notice(code, **numbers)
+        self.notice = notice(code, **numbers or {})
         self.transient = transient
         self.retry_after = retry_after
 

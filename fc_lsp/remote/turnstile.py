@@ -3,7 +3,7 @@
 import asyncio
 import math
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
@@ -25,10 +25,12 @@ class _Cooldown(msgspec.Struct):
 
 
 @asynccontextmanager
-async def admitted(url: str) -> AsyncIterator[None]:
+async def admitted(url: str, on_wait: Callable[[], None]) -> AsyncIterator[None]:
     lock = FileLock(storage.state_dir() / "remote.lock", mode=0o600, thread_local=False)
-    while not _try_acquire(lock):
-        await asyncio.sleep(_POLL_SECONDS)
+    if not _try_acquire(lock):
+        on_wait()
+        while not _try_acquire(lock):
+            await asyncio.sleep(_POLL_SECONDS)
     try:
         _refuse_during_cooldown(url)
         yield
@@ -58,7 +60,7 @@ def _refuse_during_cooldown(url: str) -> None:
     with suppress(OSError, ValueError):
         cooldown, now = msgspec.json.decode(_cooldown_file().read_bytes(), type=_Cooldown), time.time()
         if cooldown.url == url and cooldown.since <= now < cooldown.until:
-            raise RemoteError(Code.FC_REMOTE_COOLDOWN, seconds=math.ceil(cooldown.until - now))
+            raise RemoteError(Code.FC_REMOTE_COOLDOWN, numbers={"seconds": math.ceil(cooldown.until - now)})
 
 
 def _start_cooldown(url: str, asked_seconds: float) -> None:

@@ -25,6 +25,7 @@ _MAX_WORDS = 16
 _FILES_SEARCHED_FOR_LITERALS = 5_000
 _MAP_BYTES = 12 << 10
 _MAP_LEVELS = 3
+_MAX_HITS_ON_MAP = 10
 
 _QUOTED = re.compile(r"""(?<!\w)(["'`])([^\n]{3,60}?)\1(?!\w)""")
 _IDENTIFIER = re.compile(r"(?<!\w)(?=\w*(?:[^\W_]_[^\W_]|[a-z][A-Z]))\w{4,60}(?!\w)")
@@ -46,7 +47,7 @@ def opening(codebase: Codebase, query: str, hits: Sequence[Hit] | None) -> Openi
     if hits is not None:
         visible = [(place, hit) for hit in hits if (place := codebase.place_of(hit)) and codebase.is_listed(place)]
         named = _paths_with_query_words(codebase, query)
-        focus = [place for place, _ in visible] + named
+        focus = [place for place, _ in visible[:_MAX_HITS_ON_MAP]] + named
         sections = {
             "Local search suggests (unverified):": [_chunk(codebase, *pair) for pair in visible[:_MAX_CHUNKS]],
             "Paths that hold words of the query:": [place.path for place in named],

@@ -27,6 +27,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     max_file_bytes: Annotated[int, Meta(gt=0, le=16_000_000)] = 1_000_000
     max_line_length: _Positive = 1_000
     max_files: _Positive = 200_000
+    allow_home_folder: bool = False
     max_query_length: _Positive = 10_000
     max_results: _Positive = 1_000
     max_message_bytes: _Positive = 64_000_000

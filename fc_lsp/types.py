@@ -59,8 +59,8 @@ class Hit(Struct, frozen=True, kw_only=True):
     end_line: int
     last_line_text: str
     cursor_line: int
-    before_cursor: str
-    selected: str
+    cursor_line_text: str
+    selection: tuple[int, int]  # Indices into `cursor_line_text`.
     title: str
     kind: Kind
     preview: str
@@ -105,3 +105,11 @@ class WorkspaceView(Protocol):
 
     def hit(self, path: str, start_line: int, end_line: int) -> Hit | None:
         """Those lines with their title and preview, or None unless all of them exist."""
+
+
+class Selection(Struct, frozen=True):
+    """Whole lines of a file, 0-based and inclusive. A single line stands for the code around it."""
+
+    location: str
+    first: int
+    last: int

@@ -27,6 +27,7 @@ def _translate(pattern: str) -> str | None:
     """None for a blank line, a comment or a malformed pattern, all of which git lets match nothing."""
     from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern  # Slow to import; a restart needs none.
 
+    regex: str | None
     quiet = re2.Options()
     quiet.log_errors = False
     try:

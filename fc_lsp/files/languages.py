@@ -68,8 +68,8 @@ class Languages:
         stock = {extension: name for extension, name in table.extensions.items() if name not in _TABULAR}
         self._names = _NAMES | chosen
         self._extensions = stock | _EXTENSIONS | {"." + key.removeprefix("."): name for key, name in chosen.items()}
-        self._contents: dict[str, Content] = {name: "docs" for name in table.docs | {"text"}}
-        self._contents |= {name: "config" for name in table.config | {"json", "json5"}}
+        self._contents: dict[str, Content] = dict.fromkeys(table.docs | {"text"}, "docs")
+        self._contents |= dict.fromkeys(table.config | {"json", "json5"}, "config")
         self._known = {*table.extensions.values(), *self._extensions.values(), *self._names.values()}
 
     def of_name(self, name: str) -> str | None:

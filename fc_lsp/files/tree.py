@@ -28,6 +28,9 @@ class Listing(Struct, array_like=True, gc=False):
     skipped: dict[str, Reason] = {}
     refusal: Reason | None = None
 
+    def reasons(self) -> Iterable[Reason]:
+        return [self.refusal] if self.refusal else self.skipped.values()
+
 
 class FolderWatcher(Protocol):
     def add(self, folder: str) -> None: ...
@@ -43,6 +46,8 @@ class Tree:
     ) -> None:
         self.listings = listings
         self.revision = 0  # Grows whenever a listing changes.
+        # A skipped folder counts once, whatever it holds.
+        self.skipped = Counter(reason for listing in listings.values() for reason in listing.reasons())
         self._root = root
         self._base = os.path.join(root, "")
         self._watcher = watcher
@@ -63,11 +68,10 @@ class Tree:
             for name, language in listing.files.items():
                 yield folder + name, language
 
-    def skipped(self) -> Counter[Reason]:
-        """A skipped folder counts once, whatever it holds."""
-        listings = list(self.listings.values())
-        counts = Counter(reason for listing in listings for reason in listing.skipped.values())
-        return counts + Counter(listing.refusal for listing in listings if listing.refusal)
+    @property
+    def root_problem(self) -> str:
+        listing = self.listings.get("")
+        return "is missing, or is not a folder" if listing is None else "cannot be read" if listing.refusal else ""
 
     def repositories(self) -> list[str]:
         return [folder[:-1] for folder, listing in list(self.listings.items()) if folder and ".git" in listing.controls]
@@ -133,7 +137,7 @@ class Tree:
             if listing is None:
                 self._forget(folder, changed)
                 continue
-            if listing is not before:
+            if listing is not before and listing != before:
                 self._replace(folder, listing, changed)
             rules_changed = before is None or before.rules_key != listing.rules_key
             children = (folder + name + "/" for name in reversed(listing.folders))
@@ -199,6 +203,8 @@ class Tree:
         self.listings[folder] = listing
         self.revision += 1
         self._file_count += len(listing.files) - len(before.files)
+        self.skipped.update(listing.reasons())
+        self.skipped.subtract(before.reasons())
         changed.update(folder + name for name, _ in before.files.items() ^ listing.files.items())
         for name in before.folders.keys() - listing.folders.keys():
             self._forget(folder + name + "/", changed)
@@ -210,6 +216,7 @@ class Tree:
             self._watcher.remove(self._location(folder))
             self.revision += 1
             self._file_count -= len(listing.files)
+            self.skipped.subtract(listing.reasons())
             changed.update(folder + name for name in listing.files)
 
     def _folders_from(self, start: str) -> Iterator[str]:

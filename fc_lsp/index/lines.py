@@ -1,0 +1,84 @@
+"""The lines of a batch of files, laid end to end, and what can be told of each without a grammar."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fc_lsp.index.segment import starts_of
+
+Flags = NDArray[np.bool_]
+
+_C_FAMILY = frozenset({"c", "cpp", "objc", "csharp", "rust", "swift", "cuda", "css", "scss"})
+_DOCSTRINGS = frozenset({"python", "elixir", "julia", "starlark"})
+_IMPORTS = (b"import ", b"from ", b"#include", b"require ", b"require_", b"use ", b"using ", b"alias ", b"pub use ")
+_LICENCE = re.compile(rb"copyright|spdx-|licensed under|\blicen[sc]e\b|^#!|frozen_string_literal|-\*-")
+_HEAD = 8
+
+
+class Lines:
+    def __init__(self, texts: Sequence[bytes], languages: Sequence[str]) -> None:
+        self.text = b"\n".join(texts) + b"\n"
+        data = np.frombuffer(self.text + bytes(_HEAD), np.uint8)
+        self.ends = np.flatnonzero(data == ord("\n"))
+        self.starts = np.append(0, self.ends[:-1] + 1)
+        self.file_bytes = starts_of([len(text) + 1 for text in texts])
+        self.file_starts = self.ends.searchsorted(self.file_bytes)
+        self.count = len(self.ends)
+        self.file = np.arange(len(texts)).repeat(np.diff(self.file_starts))
+
+        solid = (data != ord(" ")) & (data != ord("\t"))
+        after_space = np.flatnonzero(solid[1:] & ~solid[:-1]) + 1
+        next_solid = np.append(after_space, 0)[after_space.searchsorted(self.starts)]
+        content = np.where(solid[self.starts], self.starts, next_solid)
+        self.widths = self.ends - content
+        self._heads = np.lib.stride_tricks.sliding_window_view(data, _HEAD)[content].view("<u8").ravel()
+
+        self.is_import = self._start_with(*_IMPORTS)
+        self.is_comment = self._comments(languages)
+        self.is_annotation = self._start_with(b"@", b"#[") | (self._start_with(b"[") & self._in(languages, {"csharp"}))
+        self.is_quoted = np.zeros(self.count, bool)
+        self.is_quoted[self.line_at(np.flatnonzero((data == ord('"')) | (data == ord("'"))))] = True
+        self.is_quoted &= ~self.is_comment
+        self.opens_file = np.zeros(self.count, bool)
+        self.opens_file[self.file_starts[:-1]] = True
+
+    def line_at(self, offsets: NDArray[np.integer] | list[int]) -> NDArray[np.intp]:
+        return self.ends.searchsorted(offsets)
+
+    def run_starts(self, flags: Flags) -> NDArray[np.intp]:
+        """For each line, the first of the flagged lines directly above it; itself if there are none."""
+        breaks = self.opens_file.copy()
+        breaks[1:] |= ~flags[:-1]
+        return np.maximum.accumulate(np.where(breaks, np.arange(self.count), 0))
+
+    def licence_lines(self, texts: Sequence[bytes]) -> NDArray[np.intp]:
+        """Lines near the top of each file that mark their comment as boilerplate."""
+        return self.line_at(
+            [
+                start + match.start()
+                for start, text in zip(self.file_bytes.tolist(), texts, strict=False)
+                for match in _LICENCE.finditer(text[:500].lower())
+            ]
+        )
+
+    def _comments(self, languages: Sequence[str]) -> Flags:
+        comments = self._start_with(b"//", b"/*", b"* ", b"*/", b"*\n", b"**", b"--", b";;", b"{-", b"% ", b"%%")
+        comments |= self._start_with(b"#") & ~self._start_with(b"#[") & ~self._in(languages, _C_FAMILY)
+        if not _DOCSTRINGS.isdisjoint(languages):
+            quotes = self.line_at([match.start() for match in re.finditer(b'"""', self.text)])
+            on_line = np.bincount(quotes, minlength=self.count)
+            so_far = on_line.cumsum()
+            in_file = so_far - (so_far - on_line)[self.file_starts[:-1]][self.file]
+            comments |= ((in_file % 2 == 1) | (on_line > 0)) & self._in(languages, _DOCSTRINGS)
+        return comments
+
+    def _start_with(self, *prefixes: bytes) -> Flags:
+        found = np.zeros(self.count, bool)
+        for prefix in prefixes:
+            found |= self._heads & np.uint64((1 << 8 * len(prefix)) - 1) == int.from_bytes(prefix, "little")
+        return found
+
+    def _in(self, languages: Sequence[str], chosen: frozenset[str] | set[str]) -> Flags:
+        return np.array([language in chosen for language in languages])[self.file]

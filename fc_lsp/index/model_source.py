@@ -1,0 +1,135 @@
+"""Finds the embedding model: in a folder, in the hub's cache, or by one download."""
+
+import io
+import logging
+import os
+import re
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, Literal
+
+import msgspec
+import xxhash
+
+from fc_lsp import storage
+from fc_lsp.index import semble_parts
+from fc_lsp.index.model import MODEL_FILES, Model, ModelError
+
+_HUB_NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?")
+_RETRY_SECONDS = 24 * 3600
+# A network that swallows packets must not keep the server from becoming ready.
+_STALL_SECONDS = 20
+
+
+class _Note(msgspec.Struct):
+    """How the last look at the hub ended, which spares later runs both the import and the wait."""
+
+    folder: str = ""
+    problem: str = ""
+    time: float = 0
+
+
+class ModelSource:
+    def __init__(self, on_change: Callable[[], None]) -> None:
+        self.name = semble_parts.model_name()
+        self.model: Model | None = None
+        self.state: Literal["loading", "loaded", "missing"] = "loading"
+        self.problem = ""
+        self.downloaded_bytes = 0
+        # Set once the model is loaded, given up on, or known to need a download.
+        self.looked_locally = threading.Event()
+        self._on_change = on_change
+        self._note_file = storage.cache_dir() / "models" / f"{xxhash.xxh3_64_hexdigest(os.fsencode(self.name))}.json"
+
+    def start(self, retry: bool = False) -> None:
+        """`retry` tries a download even if one failed lately."""
+        self.state = "loading"
+        threading.Thread(target=self._load, args=(retry,), name="model", daemon=True).start()
+
+    def _load(self, retry: bool) -> None:
+        try:
+            self.model, self.state, self.problem = self._find(retry), "loaded", ""
+        except ModelError as error:
+            self.state, self.problem = "missing", str(error)
+        self.looked_locally.set()
+        self._on_change()
+
+    def _find(self, retry: bool) -> Model:
+        location = os.path.expanduser(self.name)
+        # The default name must not be taken for a folder of the workspace.
+        if self.name != semble_parts.DEFAULT_MODEL and os.path.isdir(location):
+            return Model(os.path.abspath(location))
+        if not _HUB_NAME.fullmatch(self.name):
+            raise ModelError("there is no such folder")
+        note = _Note()
+        with suppress(OSError, msgspec.DecodeError):
+            note = msgspec.json.decode(self._note_file.read_bytes(), type=_Note)
+        if note.folder:
+            with suppress(ModelError):
+                return Model(note.folder)
+        if note.problem and not retry and 0 <= time.time() - note.time < _RETRY_SECONDS:
+            raise ModelError(note.problem)
+        try:
+            model = self._from_hub()
+        except ModelError as error:
+            self._remember(_Note(problem=str(error), time=time.time()))
+            raise
+        self._remember(_Note(folder=model.folder))
+        return model
+
+    def _from_hub(self) -> Model:
+        from huggingface_hub import try_to_load_from_cache
+
+        damaged = False
+        cached = try_to_load_from_cache(self.name, MODEL_FILES[0]) if ".." not in self.name else None
+        if isinstance(cached, str):
+            try:
+                return Model(os.path.dirname(cached))
+            except ModelError:
+                damaged = True
+        self.looked_locally.set()
+        self._on_change()
+        result: list[str | Exception] = []
+        download = threading.Thread(target=self._download, args=(damaged, result), name="download", daemon=True)
+        download.start()
+        progress = -1
+        while download.is_alive() and self.downloaded_bytes != progress:
+            progress = self.downloaded_bytes
+            download.join(_STALL_SECONDS)
+        if not result:
+            raise ModelError("its download stalled")
+        if isinstance(result[0], Exception):
+            raise ModelError(f"it could not be downloaded ({type(result[0]).__name__})")
+        return Model(result[0])
+
+    def _download(self, again: bool, result: list[str | Exception]) -> None:
+        from huggingface_hub import snapshot_download
+        from tqdm.auto import tqdm
+
+        source = self
+
+        class Progress(tqdm):  # type: ignore[type-arg]
+            def __init__(self, *arguments: Any, **options: Any) -> None:
+                options.pop("name", None)
+                options.update(file=io.StringIO(), disable=False)
+                super().__init__(*arguments, **options)
+
+            def display(self, msg: str | None = None, pos: int | None = None) -> None:
+                if self.unit == "B":
+                    source.downloaded_bytes = max(source.downloaded_bytes, int(self.n))
+                    source._on_change()
+
+        # Left alone, tqdm makes a lock for processes, and with it a helper process.
+        Progress.set_lock(threading.RLock())
+        logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+        try:
+            folder = snapshot_download(self.name, allow_patterns=MODEL_FILES, force_download=again, tqdm_class=Progress)
+            result.append(str(folder))
+        except Exception as error:  # The hub client has no common base for its errors.
+            result.append(error)
+
+    def _remember(self, note: _Note) -> None:
+        with suppress(OSError), storage.replacing(self._note_file) as file:
+            file.write(msgspec.json.encode(note))

@@ -1,0 +1,66 @@
+"""What a file is for, as far as its path and its first lines tell."""
+
+import re
+from enum import IntFlag, auto
+
+
+class FileRole(IntFlag):
+    TEST = auto()
+    EXAMPLE = auto()
+    BENCHMARK = auto()
+    VENDORED = auto()
+    GENERATED = auto()
+    LEGACY = auto()
+    TOOLING = auto()
+    DOCUMENTATION = auto()
+    DECLARATIONS = auto()
+    HEADER = auto()
+    ENTRY = auto()
+    INTERNAL = auto()
+    SOURCE = auto()
+    ASSET = auto()
+    TEST_SUPPORT = auto()
+
+
+_ENTRY_NAMES = frozenset({"__init__", "index", "mod", "init", "lib", "package", "package-info"})
+# Matched against a path in lower case, with a `_` before each capital that starts a word.
+_PATTERNS = {
+    FileRole.TEST: r"""(?:^|[/_.-])(?:tests?|specs?|unittests?|e2e|testsuite|testdata|fixtures?|__tests__|mocks)/
+        | (?:^|/)(?:test_[^/]*|conftest\.py|tests?\.\w+)$ | [_.-](?:tests?|spec|unittest|suite|test-d|tst)\.\w+$""",
+    FileRole.TEST_SUPPORT: r"(?:^|[/_.-])(?:test|tests|testing|testutils?|testkit|mock|fake|stubs?)(?:[/_.-])",
+    FileRole.EXAMPLE: r"(?:^|[/_.-])(?:examples?|samples?|demos?|tutorials?|playgrounds?|docs_src|snippets)[/.]",
+    FileRole.BENCHMARK: r"(?:^|[/_.-])(?:bench|benches|benchmarks?|perf|fuzz|fuzzer|fuzzing|jmh)[/_.-]",
+    FileRole.VENDORED: r"(?:^|/)_?(?:vendor|vendored|third[_-]?party|3rd[_-]?party|deps|external|extern|pods)/",
+    FileRole.GENERATED: r"(?:^|/)(?:dist|generated|single_include)/|[._](?:generated|gen|pb|pb2|designer|bundle)\.\w+$",
+    FileRole.LEGACY: r"(?:^|[/_.-])(?:legacy|compat|deprecated|obsolete|old|backports?|polyfills?)[/_.-]",
+    FileRole.TOOLING: r"^(?:scripts?|tools?|utils|ci|build[^/]*|cmake|hack)/|(?:^|/)\.[^/]|[./]config\.[cm]?[jt]s$",
+    FileRole.DOCUMENTATION: r"(?:^|/)(?:docs?|documentation|guides?|website|site|www)/",
+    FileRole.DECLARATIONS: r"\.(?:d\.[cm]?ts|pyi|rbs|mli)$|_fwd\.\w+$",
+    FileRole.HEADER: r"\.(?:h|hh|hpp|hxx)$",
+    FileRole.INTERNAL: r"(?:^|/)(?:internals?|private|details?|impl)/",
+    FileRole.SOURCE: r"(?:^|/)(?:src|lib|sources?|include|core|pkg|app)/",
+    FileRole.ASSET: r"\.(?:css|scss|less|erb|eex|heex|j2|jinja2|cmake|mk|gradle|kts|bat|bazel|bzl|sbt|inc|am|in)$"
+    r"|(?:^|/)(?:makefile|dockerfile|rakefile|gemfile|cmake_?lists\.txt)$|(?:^|/)(?:templates?|locales?|assets)/",
+}
+_ROLE_PATTERNS = [(role, re.compile(pattern, re.VERBOSE)) for role, pattern in _PATTERNS.items()]
+_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
+_GENERATED_MARK = re.compile(rb"do not edit|@generated|auto-?generated|automatically generated")
+
+
+def roles_of(path: str, text: bytes) -> int:
+    spelt = _WORD_START.sub("_", path).lower()
+    roles = sum(role.value for role, pattern in _ROLE_PATTERNS if pattern.search(spelt))
+    if _GENERATED_MARK.search(text[:600].lower()):
+        roles |= FileRole.GENERATED.value
+    return roles | (FileRole.ENTRY.value if _stem(path) in _ENTRY_NAMES else 0)
+
+
+def known_name(path: str) -> str:
+    """What a file is called: its name less the extension, or its folder's for an entry point such as `index.js`."""
+    stem, folder = _stem(path), path.rpartition("/")[0].rpartition("/")[2]
+    return folder if stem in _ENTRY_NAMES and folder else stem
+
+
+def _stem(path: str) -> str:
+    name = path.rpartition("/")[2]
+    return name.rpartition(".")[0] or name

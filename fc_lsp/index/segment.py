@@ -1,0 +1,149 @@
+"""A segment: the immutable index of some files, as flat arrays that can be mapped straight from disk.
+
+A file is cut into places: runs of lines that follow its definitions and Semble's chunks. Each term has one posting for
+each file that holds it, and each such posting leads to the places in that file, with a bit for each line.
+"""
+
+from dataclasses import dataclass, fields
+from enum import IntEnum, IntFlag, auto
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fc_lsp.types import Kind
+
+# A hit shows a whole definition of up to this many lines.
+WHOLE_DEFINITION_LINES = 40
+# A place's lines take the low bits of a mask, and the top bit marks a term in the name of a definition.
+PLACE_LINES = 31
+IN_DEFINED_NAME = 1 << PLACE_LINES
+MAX_PLACES = 65_535
+TYPE_KINDS = frozenset({Kind.CLASS, Kind.STRUCT, Kind.INTERFACE, Kind.ENUM, Kind.MODULE})
+
+
+class Seen(IntFlag):
+    """Where in a file a term occurs. A whole term is a full identifier, as opposed to one word of it."""
+
+    FILE_NAME = auto()
+    WHOLE_FILE_NAME = auto()
+    FOLDER = auto()
+    WHOLE_DEFINED_NAME = auto()
+    TYPE_NAME = auto()
+    WHOLE_TYPE_NAME = auto()
+    DEFINED_NAME = auto()
+    LEADING_COMMENT = auto()
+    PARENT_FOLDER = auto()
+    TYPE_COMMENT = auto()
+    IMPORT = auto()
+    CODE = auto()
+    SUMMARY = auto()
+    TOP_NAME = auto()
+    WHOLE = auto()
+    QUOTED = auto()
+
+
+class PostingField(IntEnum):
+    """The bytes of a posting. The first two are all that the first pass over every file reads."""
+
+    DENSITY = 0
+    SEEN_LOW = 1
+    SEEN_HIGH = 2
+    LINES = 3
+    COMMENT_LINES = 4
+    DEFINITIONS = 5
+    TYPES = 6
+    PLACES = 7
+
+
+class FileField(IntEnum):
+    WORDS = 0
+    LINES = 1
+    NAME_WORDS = 2
+    COMMENT_LINES = 3
+    DEFINITIONS = 4
+    DEPTH = 5
+    ROLES = 6
+
+
+class PlaceField(IntEnum):
+    FIRST_LINE = 0
+    START_BYTE = 1
+    END_BYTE = 2
+    WORDS = 3
+    LINES = 4
+    TRAITS = 5
+
+
+class DefinitionField(IntEnum):
+    COMMENT_LINE = 0  # Where the comment above it starts.
+    FIRST_LINE = 1
+    LAST_LINE = 2
+    NAME_LINE = 3
+    COMMENT_BYTE = 4
+    END_BYTE = 5
+    KIND = 6
+    PARENT = 7
+    DEFINES = 8
+    TITLE_BYTES = 9
+    NAME_BYTES = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Segment:
+    """Each `*_starts` array has one entry more than its owners, and cuts the arrays that follow it."""
+
+    model: str  # The embedding model's digest; empty if there are no vectors.
+    paths: list[str]
+    languages: list[str]
+
+    digests: NDArray[np.uint64]
+    sizes: NDArray[np.int64]
+    files: NDArray[np.int32]
+    name_terms: NDArray[np.bytes_]
+    file_vectors: NDArray[np.int8]
+    name_vectors: NDArray[np.int8]
+
+    place_starts: NDArray[np.int64]
+    places: NDArray[np.int32]
+    place_vectors: NDArray[np.int8]
+
+    definition_starts: NDArray[np.int64]
+    definitions: NDArray[np.int32]
+    name_hashes: NDArray[np.uint32]
+    title_offsets: NDArray[np.uint32]  # From the start of the file's titles.
+
+    title_starts: NDArray[np.int64]
+    titles: NDArray[np.uint8]
+
+    terms: NDArray[np.bytes_]
+    posting_starts: NDArray[np.int64]
+    posting_files: NDArray[np.int32]
+    postings: NDArray[np.uint64]
+
+    occurrence_starts: NDArray[np.int32]
+    occurrence_places: NDArray[np.uint16]
+    occurrence_lines: NDArray[np.uint32]
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        return {path: row for row, path in enumerate(self.paths)}
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
+
+
+def starts_of(counts: NDArray[np.integer] | NDArray[np.bool_] | list[int]) -> NDArray[np.int64]:
+    starts = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, out=starts[1:])
+    return starts
+
+
+def spans(starts: NDArray[np.integer], counts: NDArray[np.integer]) -> NDArray[np.int64]:
+    """The indices of many ranges, one after the other."""
+    ends = counts.cumsum(dtype=np.int64)
+    indices: NDArray[np.int64] = (starts - ends + counts).repeat(counts)
+    indices += np.arange(len(indices))
+    return indices

@@ -1,0 +1,74 @@
+"""From text to identifiers, words and index terms. Files and queries both pass through here."""
+
+import re
+import threading
+import unicodedata
+import zlib
+from collections.abc import Iterable
+
+import numpy as np
+import Stemmer
+from numpy.typing import NDArray
+
+from fc_lsp.index import semble_parts
+
+# Longer terms are cut. Those are compounds, which their words tell apart.
+TERM_BYTES = 20
+TERM_DTYPE = np.dtype(f"S{TERM_BYTES}")
+
+# Turns every byte that cannot be in an identifier into a space. Other scripts are sorted out by `words_of`.
+IDENTIFIER_BYTES = bytes(byte if byte >= 0x80 or chr(byte).isalnum() or chr(byte) == "_" else 32 for byte in range(256))
+
+_ascii_words = semble_parts.word_pattern().findall
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
+_SCRIPT_RUNS = re.compile(f"([{_UNSPACED}]+)|([^ {_UNSPACED}]+)")
+_stemmers = threading.local()
+
+
+def identifiers_of(text: str) -> list[str]:
+    return text.encode().translate(IDENTIFIER_BYTES).decode().split()
+
+
+def words_of(identifier: str) -> list[str]:
+    """The words of an identifier, in their own case."""
+    return _ascii_words(identifier) if identifier.isascii() else _unicode_words(identifier)
+
+
+def whole_of(name: str) -> str:
+    """The one spelling of `getUser`, `get_user` and `GET-USER`."""
+    return "".join(word for identifier in identifiers_of(name) for word in words_of(identifier)).lower()
+
+
+def name_hash(name: str) -> int:
+    """Equal for names that differ only in case and separators."""
+    return zlib.crc32(name.casefold().encode().translate(None, b"_-$?!"))
+
+
+def stems_of(words: Iterable[str]) -> list[str]:
+    """The stems of lower-case words."""
+    if not hasattr(_stemmers, "english"):
+        _stemmers.english = Stemmer.Stemmer("english", 0)
+    stems: list[str] = _stemmers.english.stemWords(list(words))
+    return stems
+
+
+def term_keys(stems: Iterable[str]) -> NDArray[np.bytes_]:
+    return np.array([stem.encode() for stem in stems], dtype=TERM_DTYPE)
+
+
+def _unicode_words(identifier: str) -> list[str]:
+    spaced, previous = [], ""
+    for character in unicodedata.normalize("NFKC", identifier):
+        category = unicodedata.category(character)
+        if category == "So" or (category, previous) == ("Lu", "Ll") or previous == "So":
+            spaced.append(" ")
+        spaced.append(character if category[0] in "LMN" or category == "So" else " ")
+        previous = category
+    words: list[str] = []
+    for unspaced, word in _SCRIPT_RUNS.findall("".join(spaced)):
+        if unspaced:
+            # Without spaces a word cannot be told, so each character and each pair stands for one.
+            words += (unspaced[at : at + size] for size in (2, 1) for at in range(len(unspaced) - size + 1))
+        else:
+            words += _ascii_words(word) if word.isascii() else [word.casefold()]
+    return words

@@ -1,0 +1,117 @@
+"""The command line's grammar and help."""
+
+import argparse
+from typing import Any
+
+_EXAMPLES = """examples:
+  fc-lsp search "where are retries scheduled"
+  fc-lsp search "Session.send lang:python -path:tests" ~/src/requests
+  fc-lsp search '"connection reset"' --vimgrep
+  fc-lsp related src/app.py:120
+  fc-lsp status --why src/generated.py
+
+exit status: 0 with hits, 1 with none, 2 on an error"""
+
+
+def make_parser(version: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="fc-lsp",
+        description="Find the code that does X. With no command, serve LSP on standard input and output.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"fc-lsp {version}")
+    parser.add_argument("--stdio", action="store_true", help="serve LSP (the default)")
+    # Language clients add this to the command line; `initialize` gives the same id.
+    parser.add_argument("--clientProcessId", help=argparse.SUPPRESS)
+    _add_remote_limits(parser, "")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    search = _command(commands, "search", "search a folder")
+    search.add_argument(
+        "query",
+        metavar="QUERY",
+        help='words, a symbol or a "literal", with any of: path:DIR -path:DIR lang:NAME in:docs',
+    )
+    _add_search_options(search)
+    mode = search.add_mutually_exclusive_group()
+    mode.add_argument("--mode", choices=("local", "hybrid", "remote"), default="local", help="where to search (local)")
+    mode.add_argument(
+        "--deep", dest="mode", action="store_const", const="hybrid", help="have SWE-grep verify and widen the hits"
+    )
+    _add_remote_limits(search, "search_")
+
+    related = _command(commands, "related", "find code like the code at a line")
+    related.add_argument("place", metavar="FILE:LINE", help="a line, or a range as FILE:FIRST-LAST")
+    _add_search_options(related)
+
+    status = _command(commands, "status", "show what is indexed, what is not, and why")
+    _add_path(status)
+    status.add_argument("--why", metavar="FILE", help="explain one file")
+    status.add_argument("--json", action="store_true", help="print the result of fc/status")
+
+    remote = _command(commands, "remote", "give or take back consent to deep search in a folder")
+    remote.add_argument("action", choices=("allow", "revoke", "status"))
+    _add_path(remote)
+
+    cache = _command(commands, "cache", "drop cached indexes").add_subparsers(dest="action", required=True)
+    _add_path(_command(cache, "clear", "drop one folder's cache"))
+    collect = _command(cache, "gc", "drop the caches of vanished folders")
+    collect.add_argument("--dry-run", action="store_true", help="only list them")
+
+    _add_path(_command(commands, "doctor", "check the model, cache, watcher and credential"))
+
+    setup = _command(commands, "setup", "add fc-lsp to an editor's configuration")
+    setup.add_argument("editor", choices=("helix",))
+    setup.add_argument("--write", action="store_true", help="replace the file, keeping a backup, rather than print it")
+    return parser
+
+
+def _command(commands: Any, name: str, summary: str) -> argparse.ArgumentParser:
+    parser: argparse.ArgumentParser = commands.add_parser(
+        name, help=summary, description=summary[0].upper() + summary[1:] + "."
+    )
+    return parser
+
+
+def _add_path(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "path", metavar="PATH", nargs="?", help="the folder (default: this repository, else the current folder)"
+    )
+
+
+def _add_search_options(parser: argparse.ArgumentParser) -> None:
+    _add_path(parser)
+    parser.add_argument("-n", "--limit", type=int, default=10, metavar="N", help="how many hits (10)")
+    parser.add_argument("--include", action="append", default=[], metavar="GLOB", help="only this folder or glob")
+    parser.add_argument("--exclude", action="append", default=[], metavar="GLOB", help="not this folder or glob")
+    parser.add_argument(
+        "--language",
+        "--languages",
+        "--lang",
+        dest="languages",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="only this language",
+    )
+    parser.add_argument(
+        "--content", choices=("code", "docs", "config", "all"), default="code", help="which files (code)"
+    )
+    parser.add_argument("--explain", action="store_true", help="show the parts of each score")
+    output = parser.add_mutually_exclusive_group()
+    output.add_argument("--json", action="store_true", help="print the SearchResult")
+    output.add_argument("--vimgrep", action="store_true", help="print path:line:column:text")
+
+
+def _add_remote_limits(parser: argparse.ArgumentParser, prefix: str) -> None:
+    """A subcommand needs names of its own, or its defaults would undo what was given before it."""
+    parser.add_argument("--no-external", dest=prefix + "no_external", action="store_true", help="forbid deep search")
+    parser.add_argument(
+        "--deny",
+        dest=prefix + "deny",
+        action="append",
+        default=[],
+        metavar="GLOB",
+        help="hide these files from deep search",
+    )

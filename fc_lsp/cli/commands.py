@@ -1,0 +1,67 @@
+"""Runs the chosen subcommand."""
+
+import argparse
+import io
+import os
+import sys
+
+from fc_lsp.errors import UserError
+from fc_lsp.files.git import repository_root
+from fc_lsp.settings import Settings, load_settings, narrow_remote, require_valid
+from fc_lsp.text import printable
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    if arguments.command == "setup":
+        from fc_lsp.cli import helix
+
+        return helix.run(arguments.write)
+    if arguments.command == "cache":
+        return _cache(arguments)
+    if arguments.command == "doctor":
+        from fc_lsp.cli import doctor
+
+        return doctor.run(folder_of(arguments.path))
+    if arguments.command == "remote":
+        from fc_lsp.cli import remote
+
+        # Taking consent back must work whatever state the settings are in.
+        settings = load_settings()[0] if arguments.action == "revoke" else _settings(arguments)
+        return remote.run(arguments.action, folder_of(arguments.path), settings)
+    from fc_lsp.cli import searching
+
+    return searching.run(arguments, folder_of(arguments.path), _settings(arguments))
+
+
+def folder_of(path: str | None) -> str:
+    if path is None:
+        return repository_root(os.getcwd()) or os.getcwd()
+    if not os.path.isdir(path):
+        raise UserError(f"{path} is not a folder." if os.path.exists(path) else f"There is no folder {path}.")
+    return os.path.abspath(path)
+
+
+def _settings(arguments: argparse.Namespace) -> Settings:
+    return narrow_remote(
+        require_valid(load_settings()),
+        no_external=arguments.no_external or getattr(arguments, "search_no_external", False),
+        deny=(*arguments.deny, *getattr(arguments, "search_deny", ())),
+    )
+
+
+def _cache(arguments: argparse.Namespace) -> int:
+    from fc_lsp.index import cache
+
+    if arguments.action == "clear":
+        root = os.path.realpath(arguments.path or folder_of(None))
+        print(f"Dropped the cache of {printable(root)} ({cache.drop(cache.workspace_dir(root)) / 1e6:.1f} MB).")
+        return 0
+    garbage = list(cache.garbage())
+    for folder, description in garbage:
+        verb, size = ("Would drop", cache.size_of(folder)) if arguments.dry_run else ("Dropped", cache.drop(folder))
+        print(f"{verb} the cache of {printable(description)}: {size / 1e6:.1f} MB")
+    if not garbage:
+        print("Nothing to drop.")
+    return 0

@@ -1,0 +1,66 @@
+"""The `fc-lsp` command. Each subcommand imports what it needs only once it is chosen, so that `--help` is instant."""
+
+import argparse
+import os
+import sys
+
+from fc_lsp import __version__
+from fc_lsp.cli.arguments import make_parser
+from fc_lsp.errors import UserError
+
+ERROR = 2
+_INTERRUPTED = 130
+
+
+def main() -> None:
+    arguments = make_parser(__version__).parse_args()
+    # Products here are small, and BLAS threads would spin on the cores that the workers need.
+    for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ[variable] = "1"
+    try:
+        status = _run(arguments)
+        sys.stdout.flush()
+    except UserError as error:
+        from fc_lsp.text import printable
+
+        print(f"fc-lsp: {printable(str(error))}", file=sys.stderr)
+        status = ERROR
+    except BrokenPipeError:
+        status = 0
+    except OSError as error:
+        print(f"fc-lsp: {error}", file=sys.stderr)
+        status = ERROR
+    except KeyboardInterrupt:
+        status = _INTERRUPTED
+    sys.stderr.flush()
+    # A download or a scan may still be running, and there is nothing left to wait for.
+    os._exit(status)
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    if arguments.command is None:
+        return _serve(arguments)
+    from fc_lsp.cli import commands
+
+    return commands.run(arguments)
+
+
+def _serve(arguments: argparse.Namespace) -> int:
+    import gc
+
+    from fc_lsp.child import start_worker
+
+    if sys.stdin.isatty():
+        print("fc-lsp: serving LSP on standard input. To search from here, see `fc-lsp --help`.", file=sys.stderr)
+    worker = start_worker()
+    # The imports make many objects and free none.
+    gc.disable()
+    from fc_lsp.lsp.server import serve
+    from fc_lsp.settings import load_settings, narrow_remote
+
+    gc.freeze()
+    gc.enable()
+    sys.setswitchinterval(0.001)
+    settings, problems = load_settings()
+    serve((narrow_remote(settings, no_external=arguments.no_external, deny=tuple(arguments.deny)), problems), worker)
+    return 0

@@ -1,0 +1,131 @@
+"""The params that the server reads. Unknown fields and nulls are ignored; an error names the bad field."""
+
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from fc_lsp.errors import UserError
+
+Token = int | str
+Params = TypeVar("Params")
+_Index = Annotated[int, Meta(ge=0)]
+_LISTS = ("include", "exclude", "languages")
+_CHOICES = {"mode": ("local", "hybrid", "remote"), "content": ("code", "docs", "config", "all")}
+
+
+class _Camel(Struct, rename="camel"):
+    pass
+
+
+class Position(_Camel):
+    line: _Index
+    character: _Index = 0
+
+
+class Range(_Camel):
+    start: Position
+    end: Position
+
+
+class Document(_Camel):
+    uri: str
+    text: str = ""
+
+
+class DocumentParams(_Camel):
+    text_document: Document
+
+
+class RangeParams(DocumentParams):
+    range: Range
+
+
+class Change(_Camel):
+    text: str
+    range: Range | None = None
+
+
+class ChangeParams(DocumentParams):
+    content_changes: list[Change]
+
+
+class ActionContext(_Camel):
+    trigger_kind: int | None = None
+    only: list[str] | None = None
+
+
+class ActionParams(RangeParams):
+    context: ActionContext = msgspec.field(default_factory=ActionContext)
+
+
+class Tokens(_Camel):
+    work_done_token: Token | None = None
+    partial_result_token: Token | None = None
+
+
+class CancelProgress(_Camel):
+    token: Token
+
+
+class Folder(_Camel):
+    uri: str
+
+
+class FolderChange(_Camel):
+    added: list[Folder] = []
+    removed: list[Folder] = []
+
+
+class FolderChangeParams(_Camel):
+    event: FolderChange
+
+
+class WatchedFilesParams(_Camel):
+    changes: list[Folder] = []
+
+
+class Initialize(_Camel):
+    process_id: int | None = None
+    root_uri: str | None = None
+    root_path: str | None = None
+    workspace_folders: list[Folder] = []
+    capabilities: Any = None
+    client_info: Any = None
+    initialization_options: Any = None
+
+
+class StatusParams(_Camel):
+    uri: str | None = None
+
+
+class SymbolParams(_Camel):
+    query: str = ""
+
+
+class Command(_Camel):
+    command: str
+    arguments: list[Any] = []
+
+
+def parse(params: Any, shape: type[Params]) -> Params:
+    if params in (None, []):  # Lua sends an empty table as a list.
+        params = {}
+    if isinstance(params, dict):
+        params = {
+            key: value for key, value in params.items() if value is not None and not (key in _LISTS and value == {})
+        }
+        for key, choices in _CHOICES.items():
+            if key in params and params[key] not in choices:
+                raise UserError(f"Unknown {key} {str(params[key])[:80]!r}. Use one of: {', '.join(choices)}.")
+    try:
+        return msgspec.convert(params, shape)
+    except msgspec.ValidationError as error:
+        raise UserError(f"Bad params: {error}.") from error
+
+
+def dig(value: Any, *keys: str) -> Any:
+    """A nested capability, or None."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value

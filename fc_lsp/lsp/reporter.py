@@ -1,0 +1,78 @@
+"""Pushes the status to the client as it changes: `fc/statusChanged`, indexing progress, and each problem once."""
+
+import asyncio
+from typing import Any
+
+import msgspec
+
+from fc_lsp.engine import Engine
+from fc_lsp.lsp.session import Progress, Session
+from fc_lsp.notices import Code
+from fc_lsp.status import Status
+
+_INTERVAL_SECONDS = 0.1
+
+
+class Reporter:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._loop = asyncio.get_running_loop()
+        self._changed = asyncio.Event()
+        self._told: Status | None = None
+        self._shown: set[str] = {Code.FC_INDEXING}
+        self._progress: Progress | None = None
+        self._most_pending = 0
+
+    def wake(self) -> None:
+        """Safe from any thread."""
+        if not self._changed.is_set():
+            self._loop.call_soon_threadsafe(self._changed.set)
+
+    def answer(self, status: Status) -> dict[str, Any]:
+        """A client that is told `indexing` must hear when that ends."""
+        if status.state == "indexing" and self._told and self._told.state == "ready":
+            self._told = None
+            self.wake()
+        return self._as_json(status)
+
+    async def run(self, engine: Engine) -> None:
+        while True:
+            self._changed.clear()
+            status = engine.status()
+            if status != self._told:
+                self._told = status
+                self._session.protocol.notify("fc/statusChanged", self._as_json(status))
+                for notice in status.notices:
+                    if notice.code not in self._shown:
+                        self._shown.add(notice.code)
+                        self._session.show(f"fc-lsp: {notice.message}")
+                await self._show_progress(status)
+            # A download reports every block.
+            await asyncio.sleep(
+                _INTERVAL_SECONDS if status.model.state == "loading" and status.model.downloaded_bytes else 0
+            )
+            await self._changed.wait()
+
+    async def _show_progress(self, status: Status) -> None:
+        pending = sum(folder.pending for folder in status.folders)
+        working = status.model.state == "loading" or any(notice.code == Code.FC_INDEXING for notice in status.notices)
+        if not working:
+            if self._progress:
+                self._progress.end()
+            self._progress, self._most_pending = None, 0
+            return
+        self._progress = self._progress or Progress(
+            self._session.protocol, await self._session.new_progress_token(), "Indexing"
+        )
+        self._most_pending = max(self._most_pending, pending)
+        if pending:
+            done = self._most_pending - pending
+            self._progress.report(f"{done:,} of {self._most_pending:,} files", 100 * done // self._most_pending)
+        elif status.model.downloaded_bytes:
+            self._progress.report(f"downloading the model: {status.model.downloaded_bytes / 1e6:.0f} MB")
+
+    def _as_json(self, status: Status) -> dict[str, Any]:
+        result: dict[str, Any] = msgspec.to_builtins(status)
+        for folder in result["folders"]:
+            folder["uri"] = self._session.folder_uris.get(folder["path"], folder["uri"])
+        return result

@@ -1,0 +1,238 @@
+"""The requests that search: `fc/*`, the commands, and the standard ones for clients without a plugin."""
+
+import asyncio
+import os
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+import msgspec
+from lsprotocol import types
+
+from fc_lsp import wire
+from fc_lsp.engine import Engine
+from fc_lsp.errors import UserError
+from fc_lsp.lsp import params as shapes
+from fc_lsp.lsp.deep import DeepSearches
+from fc_lsp.lsp.params import parse
+from fc_lsp.lsp.session import Session, inert, path_of, required_path
+from fc_lsp.notices import Code
+from fc_lsp.remote import consent
+from fc_lsp.types import Hit, Options, SearchRequest, SearchResult, Selection
+
+COMMANDS = (
+    *("fc.search", "fc.deepSearch", "fc.related", "fc.reindex"),
+    *("fc.cancel", "fc.allowRemote", "fc.revokeRemote", "fc.open"),
+)
+RELATED_ACTION_KIND = "source.fc.related"
+
+_DEEP_SUFFIX = " !!"
+_RELATED_MARKER = "~"
+_RELATED_ACTIONS = 5
+# The status already shows these, once each.
+_SHOWN_BY_STATUS = frozenset(Code)
+
+
+class Requests:
+    def __init__(self, session: Session, engine: Engine, on_change: Callable[[], None]) -> None:
+        self._session, self._engine, self._on_change = session, engine, on_change
+        self.deep = DeepSearches(session, engine)
+        self._last_related = SearchResult()
+        self._relating = asyncio.Lock()
+        self._running: dict[asyncio.Task[Any], shapes.Token | None] = {}
+
+    async def search(self, params: Any) -> wire.Json:
+        return self._as_result(
+            await self._search(parse(params, SearchRequest), parse(params, shapes.Tokens), self._as_result)
+        )
+
+    async def related(self, params: Any) -> wire.Json:
+        return self._as_result(await self._related(parse(params, shapes.RangeParams), parse(params, Options)))
+
+    async def symbols(self, params: Any) -> list[wire.Json]:
+        """A picker sends every half-typed query, so a bad one gives no hits rather than an error."""
+        query = parse(params, shapes.SymbolParams).query.strip()
+        if not self._engine.settings.workspace_symbols:
+            return []
+        if query == _RELATED_MARKER:
+            async with self._relating:
+                return self._as_symbols(self._last_related)
+        is_deep = query.endswith(_DEEP_SUFFIX)
+        if not is_deep:
+            self.deep.cancel(only_from_picker=True)
+        request = SearchRequest(
+            query=query.removesuffix(_DEEP_SUFFIX), mode="hybrid" if is_deep else "local", wait=is_deep
+        )
+        try:
+            tokens = shapes.Tokens(parse(params, shapes.Tokens).work_done_token)
+            result = await self._search(request, tokens, self._as_symbols, from_picker=True)
+        except UserError:
+            return []
+        symbols = self._as_symbols(result)
+        if is_deep:
+            self._show_notices(result)
+            symbols += [
+                symbols[0]
+                | {"name": inert(notice.message), "kind": types.SymbolKind.Event, "containerName": notice.code}
+                for notice in result.notices
+                if symbols and notice.code == "FC_CONSENT_REQUIRED"
+            ]
+        return symbols
+
+    async def code_actions(self, params: Any) -> list[wire.Json]:
+        asked = parse(params, shapes.ActionParams)
+        only = asked.context.only
+        if (
+            asked.context.trigger_kind == types.CodeActionTriggerKind.Automatic
+            or not self._engine.settings.workspace_symbols
+            or (only and not any(f"{RELATED_ACTION_KIND}.".startswith(f"{kind}.") for kind in only))
+        ):
+            return []
+        try:
+            result = await self._related(asked, Options(limit=_RELATED_ACTIONS))
+        except UserError:
+            return []
+        return [self._as_action(hit) for hit in result.hits]
+
+    async def execute(self, params: Any) -> Any:
+        command = parse(params, shapes.Command)
+        name, arguments = command.command, command.arguments
+        first = arguments[0] if arguments else None
+        if name in ("fc.search", "fc.deepSearch"):
+            return await self._search_command(name, first, parse(params, shapes.Tokens))
+        if name == "fc.related":
+            return await self._related_command(arguments)
+        if name == "fc.open":
+            required_path(parse(first, shapes.Document).uri)
+            await self._session.ask(types.WINDOW_SHOW_DOCUMENT, arguments[0] | {"takeFocus": True, "external": False})
+        elif name == "fc.cancel":
+            self.cancel()
+        elif name == "fc.reindex":
+            folders = self._folders(first)
+            self._engine.reindex([root for root in self._engine.workspaces if root in folders])
+        elif name in ("fc.allowRemote", "fc.revokeRemote"):
+            self._set_consent(self._folders(first), allowed=name == "fc.allowRemote")
+        else:
+            raise UserError(f"Unknown command {name[:80]!r}. The commands are: {', '.join(COMMANDS)}.")
+        return None
+
+    def cancel(self, token: shapes.Token | None = None) -> None:
+        """Every running search, or the one with that progress token."""
+        self.deep.cancel(token)
+        for task, own in self._running.items():
+            if token in (None, own):
+                task.cancel()
+
+    async def _search(
+        self,
+        request: SearchRequest,
+        tokens: shapes.Tokens,
+        present: Callable[[SearchResult], object],
+        from_picker: bool = False,
+    ) -> SearchResult:
+        if request.mode != "local":
+            return await self.deep.search(request, tokens, present, from_picker)
+        with self._session.progress(tokens.work_done_token, "Searching"):
+            return await self._cancellable(self._engine.search(request), tokens.work_done_token)
+
+    async def _related(self, asked: shapes.RangeParams, options: Options) -> SearchResult:
+        start, end = sorted((each.line, each.character) for each in (asked.range.start, asked.range.end))
+        # A selection of whole lines ends at the start of the next.
+        last = max(start[0], end[0] - (end[1] == 0))
+        selection = Selection(required_path(asked.text_document.uri), start[0], last)
+        return await self._cancellable(self._engine.related(selection, options), None)
+
+    async def _cancellable(self, work: Coroutine[Any, Any, SearchResult], token: shapes.Token | None) -> SearchResult:
+        task = asyncio.current_task()
+        assert task is not None
+        self._running[task] = token
+        try:
+            return await work
+        finally:
+            del self._running[task]
+
+    async def _search_command(self, name: str, argument: Any, tokens: shapes.Tokens) -> list[wire.Json]:
+        if not isinstance(argument, str | dict):
+            raise UserError(f"{name} takes a query, or the params of fc/search.")
+        fields = {"wait": True} | ({"query": argument} if isinstance(argument, str) else argument)
+        request, own = parse(fields, SearchRequest), parse(fields, shapes.Tokens)
+        if name == "fc.deepSearch" and request.mode == "local":
+            request = msgspec.structs.replace(request, mode="hybrid")
+        own.work_done_token = tokens.work_done_token if own.work_done_token is None else own.work_done_token
+        result = await self._search(request, own, self._as_locations)
+        self._show_notices(result)
+        return self._as_locations(result)
+
+    async def _related_command(self, arguments: list[Any]) -> list[wire.Json]:
+        async with self._relating:
+            self._last_related = SearchResult()
+            match arguments:
+                case [dict(fields)]:
+                    options = parse({"wait": True} | fields, Options)
+                    self._last_related = await self._related(parse(fields, shapes.RangeParams), options)
+                case [str(path), int(line)] if line >= 1 and "\0" not in path:
+                    selection = Selection(self._locate(path), line - 1, line - 1)
+                    self._last_related = await self._cancellable(
+                        self._engine.related(selection, Options(wait=True)), None
+                    )
+                case _:
+                    raise UserError("fc.related takes the params of fc/related, or a path and a line counted from 1.")
+            return self._as_locations(self._last_related)
+
+    def _locate(self, spelt: str) -> str:
+        """A URI, or a path that is absolute or relative to a workspace folder or to the editor's folder."""
+        spelt = path_of(spelt) or os.path.expanduser(spelt)
+        guesses = [os.path.join(folder, spelt) for folder in (*self._engine.workspaces, os.getcwd())]
+        return next(filter(os.path.exists, guesses), guesses[0])
+
+    def _folders(self, argument: Any) -> list[str]:
+        """The named folder, which must be in the workspace; all of them if none is named."""
+        roots = list(self._engine.workspaces)
+        spelt = argument.get("uri") if isinstance(argument, dict) else argument
+        if argument is None:
+            return roots
+        if isinstance(spelt, str) and "\0" not in spelt:
+            folder = os.path.realpath(self._locate(spelt))
+            if os.path.isdir(folder) and any(
+                os.path.join(folder, "").startswith(os.path.join(root, "")) for root in roots
+            ):
+                return [folder]
+        raise UserError(f"{str(spelt)[:200]!r} is not a folder of this workspace.")
+
+    def _set_consent(self, folders: list[str], allowed: bool) -> None:
+        if not allowed:
+            self.deep.cancel()
+        for folder in folders:
+            (consent.allow if allowed else consent.revoke)(folder)
+        self._on_change()
+
+    def _show_notices(self, result: SearchResult) -> None:
+        """For answers that have no room for notices."""
+        for notice in result.notices:
+            if notice.code not in _SHOWN_BY_STATUS:
+                self._session.show(f"{notice.code}: {notice.message}")
+
+    def _as_result(self, result: SearchResult) -> wire.Json:
+        return wire.result(result, self._session.uri_of, self._session.encoding)
+
+    def _as_locations(self, result: SearchResult) -> list[wire.Json]:
+        return [wire.location(hit, self._session.uri_of, self._session.encoding) for hit in result.hits]
+
+    def _as_symbols(self, result: SearchResult) -> list[wire.Json]:
+        return [
+            {
+                "name": inert(hit.title),
+                "kind": hit.kind,
+                "location": location,
+                "containerName": "deep" if hit.source == "remote" else "fc-lsp",
+            }
+            for hit, location in zip(result.hits, self._as_locations(result), strict=True)
+        ]
+
+    def _as_action(self, hit: Hit) -> wire.Json:
+        title = inert(f"Related: {hit.title} ({hit.path}:{hit.cursor_line})")
+        target = {"uri": self._session.uri_of(hit), "selection": wire.selection(hit, self._session.encoding)}
+        return {
+            "title": title,
+            "kind": RELATED_ACTION_KIND,
+            "command": {"title": title, "command": "fc.open", "arguments": [target]},
+        }

@@ -1,0 +1,102 @@
+"""What the server knows about its client: what it can do, how it spells URIs, and how to tell it things."""
+
+import asyncio
+import itertools
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from lsprotocol import types
+from pygls import uris
+
+from fc_lsp.errors import UserError
+from fc_lsp.lsp.params import Initialize, Token, dig
+from fc_lsp.lsp.transport import Protocol
+from fc_lsp.text import Encoding, printable
+from fc_lsp.types import Hit
+
+_ENCODINGS = ("utf-8", "utf-16", "utf-32")
+
+
+def path_of(uri: str) -> str | None:
+    """None for anything but a file URI."""
+    path = uris.to_fs_path(uri) if uri[:5].lower() == "file:" else None
+    return os.path.normpath(path) if path and "\0" not in path and os.path.isabs(path) else None
+
+
+def required_path(uri: str) -> str:
+    if (path := path_of(uri)) is None:
+        raise UserError(f"{uri[:200]!r} is not a file URI. Save the document first.")
+    return path
+
+
+class Progress:
+    """One piece of work, shown in the editor. Without a token it shows nothing."""
+
+    def __init__(self, protocol: Protocol, token: Token | None, title: str, cancellable: bool = False) -> None:
+        self.token = token
+        self._protocol = protocol
+        self._send(
+            {"kind": "begin", "title": title, "cancellable": cancellable} | ({} if cancellable else {"percentage": 0})
+        )
+
+    def report(self, message: str, percentage: int | None = None) -> None:
+        self._send({"kind": "report", "message": message} | ({} if percentage is None else {"percentage": percentage}))
+
+    def end(self) -> None:
+        self._send({"kind": "end"})
+
+    def _send(self, value: dict[str, Any]) -> None:
+        if self.token is not None:
+            self._protocol.notify(types.PROGRESS, {"token": self.token, "value": value})
+
+
+class Session:
+    def __init__(self, protocol: Protocol, start: Initialize) -> None:
+        self.protocol = protocol
+        self.folder_uris: dict[str, str] = {}  # By real path.
+        self._capabilities = start.capabilities
+        offered = dig(start.capabilities, "general", "positionEncodings")
+        usable = [each for each in offered if each in _ENCODINGS] if isinstance(offered, list) else []
+        self.encoding: Encoding = usable[0] if usable else "utf-16"
+        self._tokens = (f"fc-lsp/{number}" for number in itertools.count(1))
+
+    def can(self, *capability: str) -> bool:
+        return dig(self._capabilities, *capability) not in (None, False)
+
+    def uri_of(self, hit: Hit) -> str:
+        folder = self.folder_uris.get(hit.root) or Path(hit.root).as_uri()
+        return f"{folder.removesuffix('/')}/{quote(hit.path)}"
+
+    def show(self, message: str, level: types.MessageType = types.MessageType.Warning) -> None:
+        self.protocol.notify(types.WINDOW_SHOW_MESSAGE, {"type": level, "message": inert(message)})
+
+    async def ask(self, method: str, params: dict[str, Any]) -> Any:
+        """None if the client answers with an error."""
+        return await self.protocol.send_request_async(method, params)
+
+    async def new_progress_token(self) -> Token | None:
+        if not self.can("window", "workDoneProgress"):
+            return None
+        token = next(self._tokens)
+        try:
+            await asyncio.wait_for(self.ask(types.WINDOW_WORK_DONE_PROGRESS_CREATE, {"token": token}), 1)
+        except TimeoutError:
+            return None
+        return token
+
+    @contextmanager
+    def progress(self, token: Token | None, title: str, cancellable: bool = False) -> Iterator[Progress]:
+        progress = Progress(self.protocol, token, title, cancellable)
+        try:
+            yield progress
+        finally:
+            progress.end()
+
+
+def inert(message: str) -> str:
+    """VS Code turns `[text](command:…)` in a message into a link, and `$(name)` into an icon."""
+    return printable(message).replace("](", "]\u200b(").replace("$(", "$\u200b(")

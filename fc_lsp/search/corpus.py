@@ -1,0 +1,69 @@
+"""The parts that one search covers, seen as a single numbered list of files."""
+
+import zlib
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fc_lsp.index.model import Model
+from fc_lsp.index.segment import FileField, Segment, starts_of
+from fc_lsp.index.snapshot import Part
+
+_tie_breakers: WeakKeyDictionary[Segment, NDArray[np.float64]] = WeakKeyDictionary()
+
+
+class Corpus:
+    """Everything here depends on the live files alone, never on how they are spread over segments."""
+
+    def __init__(self, parts: Sequence[Part], model: Model | None) -> None:
+        self.parts = tuple(parts)
+        self.model = model if model and all(part.segment.model == model.digest for part in parts) else None
+        self.starts: list[int] = starts_of([len(part.live) for part in parts]).tolist()
+        self.size = self.starts[-1]
+        self.live: NDArray[np.bool_] = np.concatenate([part.live for part in parts])
+        self.live_count = sum(part.live_count for part in parts)
+        self.all_live = self.live_count == self.size
+        self.files = np.concatenate([part.segment.files for part in parts])
+        self.roles = self.files[:, FileField.ROLES].copy()
+        self.tie_breakers = np.concatenate([_tie_breaker(part) for part in parts])
+        self.mean_words = max(1.0, float(self.files[:, FileField.WORDS].sum(where=self.live)) / self.live_count)
+
+    def locate(self, file: int) -> tuple[Part, int]:
+        number = bisect_right(self.starts, file) - 1
+        return self.parts[number], file - self.starts[number]
+
+    def path(self, file: int) -> str:
+        part, row = self.locate(file)
+        return part.segment.paths[row]
+
+    def find(self, root: str, path: str) -> int | None:
+        for part, start in zip(self.parts, self.starts, strict=False):
+            if part.root == root and (row := part.segment.rows.get(path)) is not None and part.live[row]:
+                return start + row
+        return None
+
+    def by_part(self, files: NDArray[np.intp]) -> Iterator[tuple[Segment, slice, NDArray[np.intp]]]:
+        """Cut ascending file numbers by part: its segment, the slice of `files`, and the rows."""
+        if len(self.parts) == 1:
+            yield self.parts[0].segment, slice(None), files
+            return
+        cuts = files.searchsorted(self.starts).tolist()
+        for part, start, first, end in zip(self.parts, self.starts, cuts, cuts[1:], strict=False):
+            if end > first:
+                yield part.segment, slice(first, end), files[first:end] - start
+
+
+def _tie_breaker(part: Part) -> NDArray[np.float64]:
+    """Far below any real difference of score, and fixed by the path."""
+    segment = part.segment
+    if segment not in _tie_breakers:
+        _tie_breakers[segment] = np.array([zlib.crc32(path.encode()) for path in segment.paths]) * 2.0**-52
+    return _tie_breakers[segment]
+
+
+def joined(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)

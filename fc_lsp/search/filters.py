@@ -1,0 +1,72 @@
+"""Path and language filters."""
+
+import re
+from collections.abc import Collection, Sequence
+from functools import cached_property, lru_cache
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fc_lsp.files.globs import PathGlobs
+from fc_lsp.index.segment import Segment
+from fc_lsp.search.corpus import Corpus, joined
+
+_WILDCARD = re.compile(r"[*?\[]")
+
+
+class _Paths:
+    """Folders, files and globs, relative to the workspace folder. A glob without a `/` matches at any depth."""
+
+    def __init__(self, patterns: Sequence[str]) -> None:
+        spelt = [pattern.strip().replace("\\", "/").removeprefix("./") for pattern in patterns]
+        # Brackets are common in real names, such as `app/[id]`, so every pattern is also taken as it stands.
+        self._names = {pattern.strip("/") for pattern in spelt}
+        self._folders = tuple("" if name in ("", ".") else name + "/" for name in self._names)
+        self._wild = [pattern for pattern in spelt if _WILDCARD.search(pattern)]
+
+    @cached_property
+    def _globs(self) -> PathGlobs:
+        return PathGlobs(self._wild)
+
+    def matching(self, paths: Sequence[str]) -> NDArray[np.bool_]:
+        names, folders = self._names, self._folders
+        found = np.array([path.startswith(folders) or path in names for path in paths], bool)
+        return found | np.array(list(map(self._globs.matches, paths)), bool) if self._wild else found
+
+
+class Filter:
+    """Every condition must hold. The masks are kept, since a live picker repeats its filter at each key."""
+
+    def __init__(
+        self, includes: Sequence[Sequence[str]], exclude: Sequence[str], languages: Sequence[Collection[str]]
+    ) -> None:
+        self._includes = [_Paths(patterns) for patterns in includes]
+        self._exclude = _Paths(exclude) if exclude else None
+        self._languages = set.intersection(*map(set, languages)) if languages else None
+        self._masks: WeakKeyDictionary[Segment, NDArray[np.bool_]] = WeakKeyDictionary()
+
+    def allows(self, paths: Sequence[str], languages: Sequence[str]) -> NDArray[np.bool_]:
+        allowed = np.ones(len(paths), bool)
+        if self._languages is not None:
+            allowed &= np.fromiter(map(self._languages.__contains__, languages), bool, len(languages))
+        for include in self._includes:
+            allowed &= include.matching(paths)
+        return allowed & ~self._exclude.matching(paths) if self._exclude else allowed
+
+    def mask(self, corpus: Corpus) -> NDArray[np.bool_]:
+        """The live files that pass."""
+        if not self._includes and self._exclude is None and self._languages is None:
+            return corpus.live
+        for part in corpus.parts:
+            if part.segment not in self._masks:
+                self._masks[part.segment] = self.allows(part.segment.paths, part.segment.languages)
+        passing: NDArray[np.bool_] = joined([self._masks[part.segment] for part in corpus.parts])
+        return passing & corpus.live
+
+
+@lru_cache(maxsize=32)
+def make_filter(
+    includes: tuple[tuple[str, ...], ...], exclude: tuple[str, ...], languages: tuple[frozenset[str], ...]
+) -> Filter:
+    return Filter(includes, exclude, languages)

@@ -1,0 +1,200 @@
+"""From a line of a file to a hit: the definition around it, its title, the cursor and the preview."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from fc_lsp.index.segment import WHOLE_DEFINITION_LINES, DefinitionField, PlaceField
+from fc_lsp.index.snapshot import Part
+from fc_lsp.search.corpus import Corpus
+from fc_lsp.types import Hit, Kind
+
+PREVIEW_CHARACTERS = 4000
+# The lines shown on each side of the best one, where there is no short definition to show whole.
+_CONTEXT_LINES = 6
+_KINDS = {kind.value: kind for kind in Kind}
+_WORD = re.compile(r"\w+")
+
+
+class Spot(NamedTuple):
+    """A ranked line of a file, 0-based."""
+
+    file: int
+    line: int
+    focus: str = ""  # Text on that line for the cursor to land on.
+    explain: dict[str, float] | None = None
+
+
+class Source(NamedTuple):
+    """The code that related code is wanted for. `file` is None if it is not in the corpus."""
+
+    file: int | None
+    path: str
+    lines: list[str]
+    first: int
+    last: int
+
+
+class Outline:
+    """One file's definitions and places, read from its segment as needed."""
+
+    def __init__(self, part: Part, row: int) -> None:
+        self.part, self.row = part, row
+        self._segment = segment = part.segment
+        self.first, self.end = segment.definition_starts[row : row + 2].tolist()
+
+    def definition(self, number: int) -> list[int]:
+        fields: list[int] = self._segment.definitions[number].tolist()
+        return fields
+
+    def title(self, number: int) -> tuple[str, str]:
+        """`Class.method`, and `method`."""
+        segment, table = self._segment, self._segment.definitions
+        start = segment.title_starts.item(self.row) + segment.title_offsets.item(number)
+        title = segment.titles[start : start + table.item(number, DefinitionField.TITLE_BYTES)].tobytes()
+        return title.decode(), title[-table.item(number, DefinitionField.NAME_BYTES) :].decode()
+
+    def around(self, line: int) -> int | None:
+        """The innermost definition that holds a line, its comment included."""
+        table = self._segment.definitions
+        number = bisect_right(table[:, DefinitionField.COMMENT_LINE].data, line, self.first, self.end) - 1
+        while number >= self.first:
+            if table.item(number, DefinitionField.LAST_LINE) >= line:
+                return number
+            number = self.first + table.item(number, DefinitionField.PARENT)
+        return None
+
+    def lines(self, first: int, last: int) -> list[str]:
+        """Those lines, as far as the file has them."""
+        places = self._segment.places
+        start, end = self._segment.place_starts[self.row : self.row + 2].tolist()
+        first_lines = places[:, PlaceField.FIRST_LINE].data
+        top = bisect_right(first_lines, first, start, end) - 1
+        bottom = bisect_right(first_lines, last, top, end) - 1
+        span = self.part.read(
+            self.row, places.item(top, PlaceField.START_BYTE), places.item(bottom, PlaceField.END_BYTE)
+        )
+        return span.decode().split("\n")[first - first_lines[top] : last + 1 - first_lines[top]]
+
+
+def hits_at(corpus: Corpus, spots: Iterable[Spot], stems: Sequence[str], limit: int) -> list[Hit]:
+    """The first `limit` spots whose ranges do not overlap an earlier one."""
+    hits: list[Hit] = []
+    taken: dict[int, list[tuple[int, int]]] = {}
+    for spot in spots:
+        earlier = taken.setdefault(spot.file, [])
+        if any(first <= spot.line <= last for first, last in earlier):
+            continue
+        outline = Outline(*corpus.locate(spot.file))
+        number = outline.around(spot.line)
+        first, last, is_whole = _range(outline, number, spot.line)
+        if is_whole and any(first <= other_last and other_first <= last for other_first, other_last in earlier):
+            continue
+        for other_first, other_last in earlier:
+            first = max(first, other_last + 1) if other_last < spot.line else first
+            last = min(last, other_first - 1) if other_first > spot.line else last
+        lines = outline.lines(first, last)
+        while len(lines) > 1 and not lines[-1].strip():
+            lines.pop()
+        while len(lines) > 1 and not lines[0].strip():
+            first += 1
+            del lines[0]
+        earlier.append((first, first + len(lines) - 1))
+        hits.append(make_hit(outline, number, first, lines, spot, stems))
+        if len(hits) == limit:
+            break
+    return hits
+
+
+def _range(outline: Outline, number: int | None, line: int) -> tuple[int, int, bool]:
+    """The first and last line to show, and whether they are a whole definition."""
+    if number is None:
+        return max(0, line - _CONTEXT_LINES), line + _CONTEXT_LINES, False
+    comment, first, last = outline.definition(number)[:3]
+    if last - first < WHOLE_DEFINITION_LINES and last - line < WHOLE_DEFINITION_LINES:
+        return min(first, line), last, True
+    top = max(first if line >= first else comment, line - _CONTEXT_LINES)
+    return top, min(last, top + 2 * _CONTEXT_LINES), False
+
+
+def make_hit(
+    outline: Outline, number: int | None, first: int, lines: list[str], spot: Spot, stems: Sequence[str]
+) -> Hit:
+    path = outline.part.segment.paths[outline.row]
+    cursor, focus = min(max(spot.line, first), first + len(lines) - 1), spot.focus
+    if number is None:
+        title, kind = path.rpartition("/")[2], Kind.FILE
+    else:
+        title, name = outline.title(number)
+        fields = outline.definition(number)
+        kind, name_line = _KINDS[fields[DefinitionField.KIND]], fields[DefinitionField.NAME_LINE]
+        if not focus and cursor <= name_line < first + len(lines):
+            cursor, focus = name_line, name
+    selection = _selection(lines[cursor - first], focus, stems)
+    return _hit(outline.part.root, path, first, lines, cursor, selection, title, kind, spot.explain)
+
+
+def _selection(text: str, focus: str, stems: Sequence[str]) -> tuple[int, int]:
+    """The focus where it stands as a word, else anywhere; else the first word that matches; else the line's start."""
+    start = anywhere = text.find(focus) if focus else -1
+    while start >= 0 and (_is_word(text[start - 1 : start]) or _is_word(text[start + len(focus) :][:1])):
+        start = text.find(focus, start + 1)
+    if anywhere >= 0:
+        start = anywhere if start < 0 else start
+        return start, start + len(focus)
+    lowered = text.lower()
+    for stem in stems if len(lowered) == len(text) else ():
+        if (start := lowered.find(stem)) >= 0:
+            while _is_word(text[start - 1 : start]):
+                start -= 1
+            word = _WORD.match(text, start)
+            return start, word.end() if word else start + len(stem)
+    indent = len(text) - len(text.lstrip())
+    return indent, indent
+
+
+def _is_word(character: str) -> bool:
+    return character.isalnum() or character == "_"
+
+
+def hit_of_lines(corpus: Corpus, file: int, first: int, last: int) -> Hit | None:
+    """Exactly those lines, titled by the first definition that they start or lie in."""
+    outline = Outline(*corpus.locate(file))
+    lines = outline.lines(first, last)
+    if len(lines) != last - first + 1:
+        return None
+    line = next((number for number, text in enumerate(lines, first) if text.strip()), first)
+    return make_hit(outline, outline.around(line), first, lines, Spot(file, line), ())
+
+
+def plain_hit(root: str, path: str, first: int, lines: list[str]) -> Hit:
+    """Lines of a file that has no outline."""
+    return _hit(root, path, first, lines, first, (0, 0), path.rpartition("/")[2], Kind.FILE, None)
+
+
+def _hit(
+    root: str,
+    path: str,
+    first: int,
+    lines: list[str],
+    cursor: int,
+    selection: tuple[int, int],
+    title: str,
+    kind: Kind,
+    explain: dict[str, float] | None,
+) -> Hit:
+    return Hit(
+        root=root,
+        path=path,
+        start_line=first + 1,
+        end_line=first + len(lines),
+        last_line_text=lines[-1],
+        cursor_line=cursor + 1,
+        cursor_line_text=lines[cursor - first],
+        selection=selection,
+        title=title,
+        kind=kind,
+        preview="\n".join(lines)[:PREVIEW_CHARACTERS],
+        explain=explain,
+    )

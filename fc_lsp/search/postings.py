@@ -1,0 +1,109 @@
+"""Reads the postings of a query's terms: for every file first, then place by place for the chosen few."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fc_lsp.index.segment import spans, starts_of
+from fc_lsp.search.corpus import Corpus, joined
+
+
+class Postings:
+    """One entry for each term and file that holds it. Dead files are in the arrays, but not in `counts`."""
+
+    def __init__(self, corpus: Corpus, keys: NDArray[np.bytes_]) -> None:
+        self.corpus = corpus
+        self.term_count = len(keys)
+        numbers = np.arange(len(keys))
+        terms, files, fields = [], [], []
+        self._positions: list[NDArray[np.int64]] = []
+        self.counts: NDArray[np.int64] = np.zeros(len(keys), np.int64)
+        for part, start in zip(corpus.parts, corpus.starts, strict=False):
+            segment = part.segment
+            first = segment.posting_starts[segment.terms.searchsorted(keys)]
+            counts = segment.posting_starts[segment.terms.searchsorted(keys, "right")] - first
+            positions = spans(first, counts)
+            rows = segment.posting_files.take(positions).astype(np.intp)
+            term = numbers.repeat(counts)
+            if part.live_count < len(part.live):
+                counts = counts - np.bincount(term[~part.live.take(rows)], minlength=len(keys))
+            self.counts += counts
+            self._positions.append(positions)
+            terms.append(term)
+            files.append(rows + start if start else rows)
+            fields.append(segment.postings.take(positions))
+        self.terms: NDArray[np.intp] = joined(terms)
+        self.files: NDArray[np.intp] = joined(files)
+        self.fields: NDArray[np.uint64] = joined(fields)
+        self.rarity: NDArray[np.float64] = np.log1p((corpus.live_count - self.counts + 0.5) / (self.counts + 0.5))
+
+    def of(self, files: NDArray[np.intp]) -> "Candidates":
+        """`files` must ascend."""
+        chosen = np.zeros(self.corpus.size, bool)
+        chosen[files] = True
+        entries = chosen.take(self.files).nonzero()[0]
+        return Candidates(self, files, entries, joined(self._positions).take(entries))
+
+
+class Candidates:
+    """Some files, numbered by slot, with their places numbered one after the other."""
+
+    def __init__(
+        self, postings: Postings, files: NDArray[np.intp], entries: NDArray[np.intp], positions: NDArray[np.int64]
+    ) -> None:
+        corpus = self.corpus = postings.corpus
+        self.files = files
+        slots = files.searchsorted(postings.files.take(entries))
+        terms = postings.terms.take(entries)
+        self.fields = np.zeros((len(files), postings.term_count), np.uint64)
+        self.fields[slots, terms] = postings.fields.take(entries)
+
+        first_places, place_counts, counts, places, lines = [], [], [], [], []
+        for segment, span, rows in corpus.by_part(files):
+            own = positions if span.start is None else positions[(slots >= span.start) & (slots < span.stop)]
+            first = segment.occurrence_starts.take(own)
+            counts.append(segment.occurrence_starts.take(own + 1) - first)
+            occurrences = spans(first, counts[-1])
+            places.append(segment.occurrence_places.take(occurrences))
+            lines.append(segment.occurrence_lines.take(occurrences))
+            first_places.append(segment.place_starts.take(rows))
+            place_counts.append(segment.place_starts.take(rows + 1) - first_places[-1])
+        self.place_counts: NDArray[np.int64] = joined(place_counts)
+        self.place_starts = starts_of(self.place_counts)
+        self.place_slots = np.arange(len(files)).repeat(self.place_counts)
+        self._place_shift = joined(first_places) - self.place_starts[:-1]
+        # One occurrence for each term and place that holds it.
+        self.occurrence_terms = terms.repeat(joined(counts))
+        self.occurrence_places = self.place_starts.take(slots).repeat(joined(counts)) + joined(places)
+        self.occurrence_lines: NDArray[np.uint32] = joined(lines)
+
+    def file_rows(self, column: str) -> NDArray[Any]:
+        return joined(
+            [getattr(segment, column).take(rows, axis=0) for segment, _, rows in self.corpus.by_part(self.files)]
+        )
+
+    def place_rows(self, column: str, places: NDArray[np.intp]) -> NDArray[Any]:
+        """`places` must ascend."""
+        slots = self.place_slots.take(places)
+        rows = places + self._place_shift.take(slots)
+        parts = self.corpus.by_part(self.files.take(slots))
+        return joined([getattr(segment, column).take(rows[span], axis=0) for segment, span, _ in parts])
+
+    def line_masks(self, places: NDArray[np.intp]) -> NDArray[np.uint32]:
+        """For each of those places and each term, the lines that hold it. `places` must be distinct."""
+        # Occurrences in other places land in a spare last row.
+        row = np.full(len(self.place_slots), len(places))
+        row[places] = np.arange(len(places))
+        masks = np.zeros((len(places) + 1, self.fields.shape[1]), np.uint32)
+        masks[row.take(self.occurrence_places), self.occurrence_terms] = self.occurrence_lines
+        return masks[:-1]
+
+
+def best(scores: NDArray[np.float64], count: int, above: float) -> NDArray[np.intp]:
+    """The indices of the highest scores that pass `above`, in ascending order."""
+    passing = (scores > above).nonzero()[0]
+    if len(passing) > count:
+        passing = passing.take(scores.take(passing).argpartition(-count)[-count:])
+        passing.sort()
+    return passing

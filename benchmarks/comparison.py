@@ -4,7 +4,6 @@ import argparse
 import hashlib
 import json
 import os
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
@@ -14,7 +13,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from benchmarks import corpus, model, report, servers
-from benchmarks.corpus import Query, Repository
+from benchmarks.corpus import Query, Repository, grouped
 from benchmarks.metrics import Place, paired_difference
 from benchmarks.servers import Server
 
@@ -35,6 +34,10 @@ class Case(NamedTuple):
             return json.dumps(["fc/related", servers.cursor_at(self.folder / self.origin.path, self.origin.start)])
         return json.dumps(["fc/search", {"query": self.query.text}])
 
+    def counted(self, hits: Iterable[Place]) -> list[Place]:
+        """History cannot say which other parts of the origin's own file are related, so those are left out."""
+        return [hit for hit in hits if not self.origin or hit.path != self.origin.path]
+
 
 Row = tuple[str, Sequence[Case], Score]
 
@@ -46,13 +49,6 @@ def argument_parser(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("--reuse-index", action="store_true", help="keep fc-lsp's index caches from run to run")
     parser.add_argument("--misses", action="store_true", help="also list the queries that score nothing")
     return parser
-
-
-def grouped(cases: Iterable[Case], key: Callable[[Case], object]) -> dict[object, list[Case]]:
-    groups = defaultdict(list)
-    for case in cases:
-        groups[key(case)].append(case)
-    return dict(groups)
 
 
 class Comparison:
@@ -109,7 +105,7 @@ class Comparison:
                 answers |= {request: servers.places(client.request(*json.loads(request))) for request in pending}
             if is_baseline:
                 corpus.write_json(saved, answers)
-        return {case: [Place(*hit) for hit in answers[case.request()]] for case in cases}
+        return {case: case.counted(Place(*hit) for hit in answers[case.request()]) for case in cases}
 
 
 def _describe(places: Sequence[Place]) -> str:

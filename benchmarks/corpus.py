@@ -8,15 +8,18 @@ import argparse
 import csv
 import json
 import sys
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 from urllib.request import urlopen
 
 import platformdirs
 
 from benchmarks import git, mining
 from benchmarks.metrics import Place
+
+T = TypeVar("T")
 
 GIT_URL = "https://github.com/{owner}/{project}.git"
 LABELS_URL = "https://raw.githubusercontent.com/MinishLab/semble/49bd6e2/benchmarks/annotations/{name}.json"
@@ -74,24 +77,27 @@ class Corpus:
 
     def labelled_queries(self, repository: Repository) -> list[Query]:
         """Relevant and secondary targets count alike."""
-        file = self.labels / f"{repository.name}.json"
-        if not file.exists():
+
+        def download() -> Any:
             with urlopen(LABELS_URL.format(name=repository.name), timeout=60) as response:
-                write_json(file, json.load(response))
+                return json.load(response)
+
         return [
             Query(label["query"], label["category"], tuple(map(_target, label["relevant"] + label["secondary"])))
-            for label in json.loads(file.read_bytes())
+            for label in remembered(self.labels / f"{repository.name}.json", download)
         ]
 
     def commit_queries(self, repository: Repository) -> list[Query]:
-        file = self.commits / f"{repository.name}.json"
-        if not file.exists():
-            log(f"Mining the commits of {repository.name}")
-            write_json(file, mining.mine(self.git_dir(repository), repository.revision, self.checkout(repository)))
         return [
             Query(entry["query"], "commit", tuple(Place(entry["path"], *span) for span in entry["lines"]))
-            for entry in json.loads(file.read_bytes())
+            for entry in self.mined(self.commits, repository, mining.commit_queries)
         ]
+
+    def mined(self, folder: Path, repository: Repository, mine: Callable[[mining.History], Any]) -> Any:
+        return remembered(
+            folder / f"{repository.name}.json",
+            lambda: mine(mining.History(self.git_dir(repository), repository.revision, self.checkout(repository))),
+        )
 
 
 def argument_parser(description: str | None, only: tuple[str, ...] = tuple(REPOSITORIES)) -> argparse.ArgumentParser:
@@ -127,8 +133,23 @@ def from_arguments(arguments: argparse.Namespace) -> Corpus:
     return Corpus(arguments.repos, arguments.labels, arguments.commits, arguments.work, chosen, arguments.git_url)
 
 
+def grouped(items: Iterable[T], key: Callable[[T], Any]) -> dict[Any, list[T]]:
+    groups: dict[Any, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
 def absolute_path(text: str) -> Path:
     return Path(text).expanduser().resolve()
+
+
+def remembered(file: Path, compute: Callable[[], Any]) -> Any:
+    """The JSON value in a file, computed and saved first if the file is missing."""
+    if not file.exists():
+        log(f"Making {file}")
+        write_json(file, compute())
+    return json.loads(file.read_bytes())
 
 
 def write_json(file: Path, value: object) -> None:

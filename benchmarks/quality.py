@@ -3,7 +3,8 @@
 import sys
 
 from benchmarks import comparison, corpus, quick
-from benchmarks.comparison import Case, Comparison, Score, grouped
+from benchmarks.comparison import Case, Comparison, Score
+from benchmarks.corpus import grouped
 from benchmarks.metrics import distinct_files, lines_met, ndcg, recall, top1
 
 _FAST_CONTEXT_REPOSITORIES = ("fastapi", "axios")

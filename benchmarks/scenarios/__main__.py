@@ -1,0 +1,34 @@
+from benchmarks import corpus, model, scenarios, servers, timing
+from benchmarks.scenarios import change, cold, command_line, long_day, request_paths, scale
+
+# Each with the sizes that it runs on by default.
+SCENARIOS = {
+    "cold": (cold.run, ["large"]),
+    "cli": (command_line.run, ["medium", "large"]),
+    "paths": (request_paths.run, ["large"]),
+    "typing": (change.typing, ["medium"]),
+    "switch": (change.branch_switch, ["medium"]),
+    "idle": (long_day.idle, ["medium"]),
+    "day": (long_day.run, ["medium"]),
+    "scale": (scale.run, ["large"]),
+}
+
+
+def main() -> None:
+    parser = corpus.argument_parser(scenarios.__doc__, only=tuple(SCENARIOS))
+    parser.prog = "python -m benchmarks.scenarios"
+    parser.add_argument("--size", choices=timing.SIZES, help="the workspace, in place of each scenario's own")
+    parser.add_argument("--edits", type=int, default=10_000, help="edits and queries in the long day")
+    parser.add_argument("--folder", type=corpus.absolute_path, metavar="DIR", help="a big source tree for `scale`")
+    parser.add_argument("--shares", type=float, nargs="+", default=[0.125, 0.25, 0.5, 1], help="of that tree")
+    arguments = parser.parse_args()
+    data, server = corpus.from_arguments(arguments), servers.fc_lsp(model.resolve(arguments))
+    timing.prepare(server.model)
+    for name in arguments.only:
+        run, sizes = SCENARIOS[name]
+        for size in [arguments.size] if arguments.size else sizes:
+            run(scenarios.Setup(data, server, size, arguments))
+
+
+if __name__ == "__main__":
+    main()

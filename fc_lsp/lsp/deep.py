@@ -6,6 +6,7 @@ from collections.abc import Callable
 from lsprotocol import types
 
 from fc_lsp.engine import Engine
+from fc_lsp.errors import UserError
 from fc_lsp.lsp.params import Token, Tokens, dig
 from fc_lsp.lsp.session import Session, inert
 from fc_lsp.remote import consent
@@ -75,5 +76,8 @@ class DeepSearches:
         except TimeoutError:
             return
         if dig(choice, "title") == _ALLOW:
-            for root in lacking:
-                consent.allow(root)
+            try:
+                for root in lacking:
+                    consent.allow(root)
+            except UserError as error:
+                self._session.show(str(error))

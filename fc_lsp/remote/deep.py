@@ -1,28 +1,27 @@
 """Deep search as the engine sees it: local hits in, a merged list out, whatever the service does."""
 
 import asyncio
-import importlib
 import logging
 import traceback
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Hashable, Sequence
 
 from msgspec import structs
 
 from fc_lsp.remote import consent
+from fc_lsp.remote.attempt import Attempt
+from fc_lsp.remote.client import JwtCache
 from fc_lsp.remote.codes import Code, RemoteError, notice
+from fc_lsp.remote.conversation import Findings
 from fc_lsp.settings import RemoteSettings
 from fc_lsp.types import Notice, SearchRequest, SearchResult, WorkspaceView
-
-if TYPE_CHECKING:
-    from fc_lsp.remote.service import Service
 
 _log = logging.getLogger(__name__)
 
 
 class DeepSearch:
     def __init__(self) -> None:
-        self._service: Service | None = None
+        self._jwts: JwtCache = {}
+        self._remembered: dict[Hashable, Findings] = {}
 
     async def search(
         self,
@@ -33,15 +32,13 @@ class DeepSearch:
         progress: Callable[[str], None],
     ) -> SearchResult:
         """Raises nothing but cancellation: a failure gives the local hits and a notice."""
-        if not request.query.strip() or request.limit < 1:
-            return local
         notices: list[Notice] = []
         try:
             allowed = await asyncio.to_thread(_allowed_views, views, settings)
             if len(allowed) < len(views):
                 notices.append(notice(Code.FC_CONSENT_PARTIAL))
-            service = await self._load_service()
-            result = await service.search(request, local, allowed, settings, progress, notices.append)
+            attempt = Attempt(request, local, allowed, settings, progress, notices.append)
+            result = await attempt.run(self._jwts, self._remembered)
             complete = result.complete and len(allowed) == len(views)
             return structs.replace(result, complete=complete, notices=(*local.notices, *notices))
         except RemoteError as error:
@@ -56,13 +53,8 @@ class DeepSearch:
 
     async def aclose(self) -> None:
         """Forget the JWT and the remembered answers. Connections end with the search that opened them."""
-        self._service = None
-
-    async def _load_service(self) -> "Service":
-        # Importing httpx takes long enough to hold up the local hits, and most sessions never need it.
-        module = await asyncio.to_thread(importlib.import_module, "fc_lsp.remote.service")
-        self._service = self._service or module.Service()
-        return self._service
+        self._jwts.clear()
+        self._remembered.clear()
 
 
 def _allowed_views(views: Sequence[WorkspaceView], settings: RemoteSettings) -> list[WorkspaceView]:

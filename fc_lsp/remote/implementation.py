@@ -3,7 +3,10 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import islice
 from posixpath import commonpath
+
+from msgspec import structs
 
 from fc_lsp.index.roles import FileRole, known_name, roles_of
 from fc_lsp.remote.budget import BudgetSpentError
@@ -19,7 +22,7 @@ _DEFINITION = re.compile(r"\b(?:def|class|function|func|fn|fun|struct|interface|
 
 
 def implementations(codebase: Codebase, answer: Sequence[Hit], spans_read: Sequence[Span]) -> list[Hit]:
-    """What the model read besides tests, or else what the tests import."""
+    """What the model read besides tests, or else what the tests import. The service named neither."""
     if not all(_is_test(hit.path) for hit in answer):
         return []
     spans = [span for span in spans_read if _is_implementation(span.path)]
@@ -27,7 +30,8 @@ def implementations(codebase: Codebase, answer: Sequence[Hit], spans_read: Seque
         with suppress(BudgetSpentError):
             for test in answer[:_MAX_ADDED]:
                 spans += _imported_by(codebase, test)
-    return [hit for hit in map(codebase.hit, dict.fromkeys(spans)) if hit][:_MAX_ADDED]
+    hits = filter(None, map(codebase.hit, dict.fromkeys(spans)))
+    return [structs.replace(hit, source="local") for hit in islice(hits, _MAX_ADDED)]
 
 
 def _is_test(path: str) -> bool:

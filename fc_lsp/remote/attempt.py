@@ -1,4 +1,4 @@
-"""A remote search in folders that have consent: one deadline, one budget, and what is remembered between searches."""
+"""One remote search in folders that have consent, under one deadline and one budget."""
 
 import asyncio
 from collections.abc import Callable, Hashable, Sequence
@@ -25,38 +25,7 @@ _REMEMBERED_ANSWERS = 64
 _MAX_FOLLOW_UP = 8
 
 
-class Service:
-    def __init__(self) -> None:
-        self._jwts: JwtCache = {}
-        self._remembered: dict[Hashable, Findings] = {}
-
-    async def search(
-        self,
-        request: SearchRequest,
-        local: SearchResult,
-        views: Sequence[WorkspaceView],
-        settings: RemoteSettings,
-        progress: Callable[[str], None],
-        warn: Callable[[Notice], None],
-    ) -> SearchResult:
-        search = _Search(request, local, views, settings, progress, warn)
-        try:
-            async with asyncio.timeout_at(search.deadline):
-                codebase, key = await asyncio.to_thread(search.prepare)
-                findings = self._remembered.get(key) or await search.ask(codebase, self._jwts)
-                result = await asyncio.to_thread(search.conclude, codebase, findings)
-        except TimeoutError:
-            raise RemoteError(Code.FC_REMOTE_BUSY if search.queueing else Code.FC_REMOTE_TIMEOUT) from None
-        finally:
-            # Cancelling a task does not reach its threads.
-            search.budget.stopped = True
-        self._remembered[key] = findings
-        if len(self._remembered) > _REMEMBERED_ANSWERS:
-            del self._remembered[next(iter(self._remembered))]
-        return result
-
-
-class _Search:
+class Attempt:
     def __init__(
         self,
         request: SearchRequest,
@@ -66,9 +35,9 @@ class _Search:
         progress: Callable[[str], None],
         warn: Callable[[Notice], None],
     ) -> None:
-        self.deadline = asyncio.get_running_loop().time() + settings.deadline_seconds
-        self.budget = Budget()
-        self.queueing = False
+        self._deadline = asyncio.get_running_loop().time() + settings.deadline_seconds
+        self._budget = Budget()
+        self._queueing = False
         self._request = request
         self._local = local
         self._views = views
@@ -78,30 +47,47 @@ class _Search:
         self._warn = warn
         self._shares: list[Share] = []
 
-    def prepare(self) -> tuple[Codebase, Hashable]:
+    async def run(self, jwts: JwtCache, remembered: dict[Hashable, Findings]) -> SearchResult:
+        """Remembered findings are checked again like new ones."""
+        try:
+            async with asyncio.timeout_at(self._deadline):
+                codebase, key = await asyncio.to_thread(self._prepare)
+                findings = remembered.get(key) or await self._ask(codebase, jwts)
+                result = await asyncio.to_thread(self._conclude, codebase, findings)
+        except TimeoutError:
+            raise RemoteError(Code.FC_REMOTE_BUSY if self._queueing else Code.FC_REMOTE_TIMEOUT) from None
+        finally:
+            # Cancelling a task does not reach its threads.
+            self._budget.stopped = True
+        remembered[key] = findings
+        if len(remembered) > _REMEMBERED_ANSWERS:
+            del remembered[next(iter(remembered))]
+        return result
+
+    def _prepare(self) -> tuple[Codebase, Hashable]:
         """The codebase, and everything that an answer depends on."""
         self._shares = [Share(view, consent.boundaries(view.root, view.repositories)) for view in self._views]
-        codebase = Codebase(self._shares, self._deny, self.budget)
+        codebase = Codebase(self._shares, self._deny, self._budget)
         if not any(codebase.children(codebase.root)):
             raise RemoteError(Code.FC_REMOTE_NO_FILES)
         folders = tuple((view.root, view.version, tuple(choices.items())) for view, choices in self._shares)
         return codebase, (structs.replace(self._request, wait=False, explain=False), folders, self._deny, self._url)
 
-    async def ask(self, codebase: Codebase, jwts: JwtCache) -> Findings:
+    async def _ask(self, codebase: Codebase, jwts: JwtCache) -> Findings:
         discovery = await asyncio.to_thread(credentials.discover)
         credential = discovery.require()
         if discovery.variable_is_cut:
             self._warn(notice(Code.FC_KEY_TRUNCATED))
-        self.queueing = True
+        self._queueing = True
         async with turnstile.admitted(self._url, lambda: self._progress("Waiting for another deep search")):
-            self.queueing = False
+            self._queueing = False
             hints = self._local.hits if self._request.mode == "hybrid" else None
             first_message = await asyncio.to_thread(opening, codebase, self._request.query, hints)
             async with aclosing(await asyncio.to_thread(Transport, self._url)) as transport:
-                client = Client(transport, credential, jwts, self.deadline, self._confirm_consent)
+                client = Client(transport, credential, jwts, self._deadline, self._confirm_consent)
                 return await Conversation(client, codebase, first_message, self._request.limit).run(self._progress)
 
-    def conclude(self, codebase: Codebase, findings: Findings) -> SearchResult:
+    def _conclude(self, codebase: Codebase, findings: Findings) -> SearchResult:
         accepted = check_answer(codebase, findings.answer)
         counts = {"accepted": len(accepted), "rejected": len(findings.answer) - len(accepted)}
         if findings.budget_spent:

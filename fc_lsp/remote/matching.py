@@ -13,7 +13,8 @@ MAX_PATTERN_LENGTH = 1_000
 
 # Linear time is still the text's size times the program's. These two keep one step under about a second.
 _MAX_PROGRAM_SIZE = 5_000
-_STEP_BYTES = 32 << 10
+_STEP_BYTES = 16 << 10
+_OVERLAP_BYTES = 4 << 10
 _MAX_GLOBS = 64
 _ALTERNATIVES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 
@@ -37,15 +38,16 @@ def grep(codebase: Codebase, pattern: str, files: Iterable[Place]) -> Iterator[M
         size = len(content) - content.endswith(b"\n")
         position, line, counted_to = 0, 1, 0
         while content and position <= size:
-            step_end = _line_end(content, position + _STEP_BYTES, size)
-            found = search(content, position, step_end)
-            if found:
-                start = content.rfind(b"\n", 0, found.start()) + 1
-                step_end = _line_end(content, found.start(), size)
+            line_end = _line_end(content, position + _STEP_BYTES, size)
+            step_end = min(line_end, position + 2 * _STEP_BYTES)
+            if found := search(content, position, step_end):
+                start, end = content.rfind(b"\n", 0, found.start()) + 1, _line_end(content, found.start(), size)
                 line += content.count(b"\n", counted_to, start)
-                counted_to = start
-                yield Match(file.path, line, content[start:step_end].decode(errors="replace"))
-            position = step_end + 1
+                counted_to, position = start, end + 1
+                yield Match(file.path, line, content[start:end].decode(errors="replace"))
+            else:
+                # Steps within one very long line overlap, so that a match across their border is found.
+                position = step_end + 1 if step_end == line_end else step_end - _OVERLAP_BYTES
             if position <= size:
                 codebase.budget.check()
 

@@ -96,6 +96,12 @@ def test_line_numbers_hold_in_a_long_file():
     assert run(rg(r"^line \d+000$"), files) == [f"/codebase/a.py:{n}:line {n}" for n in range(1_000, 30_001, 1_000)]
 
 
+def test_a_very_long_line_is_searched_in_steps_that_lose_no_match():
+    files = {f"{offset}.md": "x" * offset + "needle" + "x" * 70_000 + "\n" for offset in range(32_760, 32_770)}
+    assert len(run(rg("needle"), files)) == len(files)
+    assert run(rg("^x{0,9}needle|needlex{0,9}$"), files) == ["(no matches)"]
+
+
 def test_output_is_cut_to_50_lines_of_250_characters():
     lines = run(readfile("a.py"), {"a.py": ("x" * 300 + "\n") * 60})
     assert (len(lines), len(lines[0]), lines[-1]) == (51, 250, TRUNCATED)

@@ -279,6 +279,13 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         reply = self.server.service._take_reply(self._read_request())
+        try:
+            self._send(reply)
+        except ConnectionError:
+            self.close_connection = True
+            self.server.service._count_hangup()
+
+    def _send(self, reply):
         if reply.status:
             self.send_response(reply.status, SERVICE_TEXT)
             for name, value in {**reply.headers, "Transfer-Encoding": "chunked"}.items():
@@ -296,7 +303,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _read_request(self):
         name, schema = _CALLS[self.path]
-        payload = self.rfile.read(int(self.headers["Content-Length"]))
+        size = int(self.headers["Content-Length"])
+        payload = self.rfile.read(size)
+        if len(payload) < size:
+            raise ConnectionError("The client hung up while sending.")
         if name == "stream":
             assert struct.unpack(">BI", payload[:5]) == (1, len(payload) - 5)
             payload = gzip.decompress(payload[5:])

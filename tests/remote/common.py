@@ -1,5 +1,7 @@
-"""What the end-to-end tests of deep search share."""
+"""What the tests of deep search share."""
 
+from fc_lsp.remote.codes import RemoteError
+from fc_lsp.remote.connect import StreamReader
 from tests.support import windsurf as wire
 
 SOCKET = ("src/net/socket.js", 1, 5)
@@ -14,3 +16,18 @@ def connect(box, service):
 
 def remote_places(result):
     return [(hit["path"], hit["startLine"], hit["endLine"]) for hit in result["hits"] if hit["source"] == "remote"]
+
+
+def outcome(parse, *arguments):
+    """The value, or the code of the typed error."""
+    try:
+        return parse(*arguments)
+    except RemoteError as error:
+        return error.code
+
+
+def read_stream(pieces):
+    reader = StreamReader(gzip_announced=True)
+    for piece in pieces:
+        reader.feed(piece)
+    return reader.finish()

@@ -20,6 +20,7 @@ from fc_lsp.remote.answer import MAX_RANGE_LINES, check_answer, parse_answer
 from fc_lsp.remote.codes import RemoteError
 from fc_lsp.remote.toolcall import Exec, parse_call
 from fc_lsp.remote.tools import MAX_LINES, Tools
+from tests.remote.common import outcome, read_stream
 from tests.remote.memory import codebase_of
 from tests.support import windsurf as wire
 
@@ -61,20 +62,6 @@ def mutate(rng, seeds, tokens):
             value[:start] + insert[:60] * (rng.choice((40, 1_200, 16_000)) if rng.random() < 0.02 else 1) + value[end:]
         )
     return value[: 16 << 10]
-
-
-def outcome(parse, *arguments):
-    try:
-        return parse(*arguments)
-    except RemoteError as error:
-        return error.code
-
-
-def read_stream(pieces):
-    reader = connect.StreamReader(gzip_announced=True)
-    for piece in pieces:
-        reader.feed(piece)
-    return reader.finish()
 
 
 STREAMS = [b"".join(reply.chunks) for reply in (wire.answer(("a.py", 1, 1)), wire.stream_error("internal"))]

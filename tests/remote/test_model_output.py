@@ -7,8 +7,8 @@ from fc_lsp.remote.codebase import Span
 from fc_lsp.remote.codes import Code
 from fc_lsp.remote.messages import Output
 from fc_lsp.remote.toolcall import Answer, parse_call
+from tests.remote.common import outcome
 from tests.remote.memory import codebase_of
-from tests.remote.test_fuzz import outcome
 
 EXEC = "[TOOL_CALLS]restricted_exec[ARGS]"
 # Looks like each of the defects, and must come through every repair unchanged.

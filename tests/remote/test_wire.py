@@ -10,7 +10,7 @@ from fc_lsp.remote.codes import Code, RemoteError
 from fc_lsp.remote.endpoint import WINDSURF_URL, endpoint
 from fc_lsp.remote.messages import Message, Output, Role
 from fc_lsp.settings import RemoteSettings
-from tests.remote.test_fuzz import outcome, read_stream
+from tests.remote.common import outcome, read_stream
 from tests.support import windsurf as wire
 
 

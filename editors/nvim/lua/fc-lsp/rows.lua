@@ -1,0 +1,83 @@
+--- Hits as Neovim shows them and jumps to them.
+local message = require("fc-lsp.message")
+
+local M = {}
+
+---@class fc.Row Lines and byte columns count from 1. All text but `file` is safe to show.
+---@field rank integer
+---@field source "local"|"deep"
+---@field title string
+---@field path string
+---@field file string
+---@field line integer
+---@field column integer
+---@field end_column integer Exclusive.
+---@field first_line integer
+---@field last_line integer
+
+for name, link in pairs({ FcRank = "LineNr", FcLocal = "Comment", FcDeep = "Special", FcPath = "Directory" }) do
+  vim.api.nvim_set_hl(0, name, { link = link, default = true })
+end
+
+---@param result table A `SearchResult`.
+---@return fc.Row[]
+function M.of(result)
+  local rows = {}
+  for rank, hit in ipairs(result.hits) do
+    local cursor = hit.selectionRange
+    rows[rank] = {
+      rank = rank,
+      source = hit.source == "remote" and "deep" or "local",
+      title = message.printable(hit.title),
+      path = message.printable(hit.path),
+      file = vim.uri_to_fname(hit.location.uri),
+      line = cursor.start.line + 1,
+      column = cursor.start.character + 1,
+      end_column = cursor["end"].character + 1,
+      first_line = hit.startLine,
+      last_line = hit.endLine,
+    }
+  end
+  return rows
+end
+
+--- A picker's line, as pairs of text and highlight group.
+---@param row fc.Row
+---@return { [1]: string, [2]: string? }[]
+function M.chunks(row)
+  return {
+    { ("%2d "):format(row.rank), "FcRank" },
+    { ("%-6s"):format(row.source), row.source == "deep" and "FcDeep" or "FcLocal" },
+    { row.title .. "  " },
+    { ("%s:%d"):format(row.path, row.line), "FcPath" },
+  }
+end
+
+--- The row that stands for the same place, or the first.
+---@param rows fc.Row[]
+---@param wanted? { file: string, line: integer }
+---@return integer
+function M.rank_of(rows, wanted)
+  local same = wanted
+    and vim.iter(rows):find(function(row)
+      return row.file == wanted.file and row.line == wanted.line
+    end)
+  return same and same.rank or 1
+end
+
+--- Goes by buffer number, so that no file name reaches a command line.
+---@param row fc.Row
+---@param split? "split"|"vsplit"|"tab split"
+function M.jump(row, split)
+  vim.cmd("normal! m'")
+  if split then
+    vim.cmd(split)
+  end
+  local buffer = vim.fn.bufadd(row.file)
+  vim.bo[buffer].buflisted = true
+  vim.cmd.buffer({ buffer, mods = { keepjumps = true } })
+  vim.fn.cursor(row.line, row.column)
+  vim.cmd("normal! zvzz")
+end
+
+return M

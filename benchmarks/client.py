@@ -159,8 +159,10 @@ class Client:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         self.close()
+        if isinstance(error, RpcError):
+            error.add_note(f"The server's log:\n{self.stderr}")
 
     def _call(self, message: dict[str, Any], params: Any) -> None:
         self._write(message if params is None else message | {"params": params})

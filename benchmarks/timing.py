@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import psutil
 import semble_grammars
@@ -22,6 +22,8 @@ from benchmarks import processes, servers
 from benchmarks.client import Client
 from benchmarks.corpus import REPOSITORIES, Corpus, Repository
 from benchmarks.servers import Server
+
+T = TypeVar("T")
 
 SIZES: dict[str, list[Repository]] = {
     "small": [REPOSITORIES["flask"]],
@@ -61,10 +63,15 @@ def query_texts(data: Corpus, third: int = 0) -> list[str]:
     return [query.text for each in REPOSITORIES.values() for query in data.labelled_queries(each)][third::3]
 
 
-def milliseconds(action: Callable[..., object], *arguments: Any, **options: Any) -> float:
+def timed(action: Callable[..., T], *arguments: Any, **options: Any) -> tuple[float, T]:
+    """The milliseconds that a call takes, and its result."""
     began = time.perf_counter()
-    action(*arguments, **options)
-    return (time.perf_counter() - began) * 1000
+    result = action(*arguments, **options)
+    return (time.perf_counter() - began) * 1000, result
+
+
+def milliseconds(action: Callable[..., object], *arguments: Any, **options: Any) -> float:
+    return timed(action, *arguments, **options)[0]
 
 
 def query_times(client: Client, queries: Iterable[str]) -> list[float]:

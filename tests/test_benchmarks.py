@@ -14,6 +14,7 @@ from benchmarks import corpus, definitions, metrics, mining, quick, typed_sets
 from benchmarks.client import Client, RpcError, ServerGoneError
 from benchmarks.corpus import Corpus, Query, Repository
 from benchmarks.metrics import Place
+from tests.support.sandbox import write_files
 
 SCRIPTED_SERVER = """
 from pygls.exceptions import JsonRpcException
@@ -47,13 +48,6 @@ class Ledger:
     def shared_name(self):
         return "this text is there twice", "this text is there twice"
 """
-
-
-def write(folder: Path, files: dict[str, str]) -> Path:
-    for path, text in files.items():
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_text(text, encoding="utf-8")
-    return folder
 
 
 def test_ndcg_takes_each_target_at_its_first_overlapping_hit() -> None:
@@ -99,7 +93,9 @@ def test_definitions_know_their_owners(path: str, text: str, expected: list[str]
 
 
 def test_typed_queries_are_seeded_and_have_one_answer(tmp_path: Path) -> None:
-    write(tmp_path, {"src/ledger.py": LEDGER, "tests/test_books.py": "def sharedName(): ...\ndef only_tested(): ..."})
+    write_files(
+        tmp_path, {"src/ledger.py": LEDGER, "tests/test_books.py": "def sharedName(): ...\ndef only_tested(): ..."}
+    )
     queries = typed_sets.build(tmp_path)
     texts = {kind: {one.text for one in own} for kind, own in corpus.grouped(queries, lambda one: one.kind).items()}
     assert queries == typed_sets.build(tmp_path)
@@ -113,7 +109,7 @@ def test_typed_queries_are_seeded_and_have_one_answer(tmp_path: Path) -> None:
 
 
 def test_quick_queries_cannot_find_their_own_docstrings(tmp_path: Path) -> None:
-    write(tmp_path, {"a.py": 'def one():\n    """Secret\n    words."""\ndef two(): pass\n'})
+    write_files(tmp_path, {"a.py": 'def one():\n    """Secret\n    words."""\ndef two(): pass\n'})
     found = list(quick.copy_without_docstrings(tmp_path / "a.py", tmp_path, "b.py"))
     assert found == [("one", "Secret\nwords.", Place("b.py", 1, 1)), ("two", "", Place("b.py", 4, 4))]
     assert (tmp_path / "b.py").read_text() == "def one():\n    ...\n\ndef two(): pass\n"
@@ -134,7 +130,7 @@ def test_a_missing_repository_is_cloned_exported_and_mined(tmp_path: Path) -> No
         "fix(cart): round the total to whole cents (#12)": {"cart.py": "a\nb\nc\nd\ne\nf\n", "tests/a.py": "t\n"},
         "Fix a typo in the many words here": {"tax.py": "t\nu\nv\nw\nx\ny\n"},
     }.items():
-        write(origin, files)
+        write_files(origin, files)
         git("add", "--all")
         git("commit", "--message", subject)
     shop = Repository("shop", "python", "acme/shop", git("rev-parse", "HEAD"), "")
@@ -150,7 +146,7 @@ def test_a_missing_repository_is_cloned_exported_and_mined(tmp_path: Path) -> No
 def test_only_the_labels_asked_for_are_downloaded(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     span = {"path": "b.py", "start_line": 2, "end_line": 3}
     labels = json.dumps([{"query": "q", "category": "symbol", "relevant": ["a.py"], "secondary": [span]}])
-    remote = write(tmp_path / "remote", {"flask.json": labels, "other.json": labels})
+    remote = write_files(tmp_path / "remote", {"flask.json": labels, "other.json": labels})
     monkeypatch.setattr(corpus, "LABELS_URL", remote.as_uri() + "/{name}.json")
     data = Corpus(labels=tmp_path / "labels")
     queries = data.labelled_queries(corpus.REPOSITORIES["flask"])

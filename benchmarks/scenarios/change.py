@@ -3,7 +3,6 @@
 import itertools
 import random
 import subprocess
-import time
 from collections import Counter
 from pathlib import Path
 
@@ -70,9 +69,8 @@ def branch_switch(setup: Setup) -> None:
 
             def caught_up() -> bool:
                 while unseen:
-                    asked = time.perf_counter()
-                    is_found = _is_found(client, *unseen[-1])
-                    latencies.append((time.perf_counter() - asked) * 1000)
+                    elapsed, is_found = timing.timed(_is_found, client, *unseen[-1])
+                    latencies.append(elapsed)
                     if not is_found:
                         return False
                     unseen.pop()

@@ -24,9 +24,8 @@ def run(setup: Setup) -> None:
     priorities: dict[int, int] = {}
 
     def ask(method: str, **params: str) -> Any:
-        asked = time.perf_counter()
-        result = client.request(method, params)
-        latencies[method].append((time.perf_counter() - asked) * 1000)
+        elapsed, result = timing.timed(client.request, method, params)
+        latencies[method].append(elapsed)
         return result
 
     def note(event: str, happened: object) -> None:

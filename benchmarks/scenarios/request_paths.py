@@ -8,6 +8,7 @@ from typing import Any
 from semble.index.files import detect_language
 
 from benchmarks import report, servers, sources, timing
+from benchmarks.client import Client
 from benchmarks.scenarios import SPREAD, Setup, ordinary_files, spread
 
 _SAMPLES = 50
@@ -50,10 +51,15 @@ def run(setup: Setup) -> None:
         }
         # Every row asks the same queries, so let none of them be the one that pays for cold pages.
         timing.query_times(client, queries)
-        times = {
-            name: [timing.milliseconds(client.request, method, params) for params in requests]
-            for name, (method, requests) in paths.items()
-        }
-    plain = median(times["Plain query"])
-    rows = [[name, *spread(own), f"{median(own) / plain:.1f}x"] for name, own in times.items()]
-    report.print_table(f"Other requests, {setup.size}", ["", *SPREAD, "Of a plain query"], rows)
+        outcomes = {name: [_timed(client, method, params) for params in own] for name, (method, own) in paths.items()}
+    plain, rows = median(elapsed for elapsed, _ in outcomes["Plain query"]), []
+    for name, own in outcomes.items():
+        times, empty = zip(*own, strict=True)
+        rows.append([name, *spread(times), f"{median(times) / plain:.1f}x", f"{sum(empty)} of {len(empty)}"])
+    report.print_table(f"Other requests, {setup.size}", ["", *SPREAD, "Of a plain query", "Empty answers"], rows)
+
+
+def _timed(client: Client, method: str, params: Any) -> tuple[float, bool]:
+    """Milliseconds, and whether the answer was empty, which would make it fast for the wrong reason."""
+    elapsed, answer = timing.timed(client.request, method, params)
+    return elapsed, not (answer["hits"] if method in ("fc/search", "fc/related") else answer)

@@ -60,10 +60,7 @@ def build_segment(documents: Sequence[Document], model: Model | None) -> Segment
     seen = layout.seen(lines.licence_lines(texts))
     file_table = (
         file_words,
-        np.diff(lines.file_starts),
-        np.diff(words_before[name_lines]),
-        np.add.reduceat(lines.is_comment, lines.file_starts[:-1], dtype=np.int64),
-        np.diff(layout.definition_starts),
+        layout.function_percent(),
         [path.count("/") for path in paths],
         [roles_of(path, text) for path, text in zip(paths, texts, strict=True)],
     )
@@ -75,6 +72,7 @@ def build_segment(documents: Sequence[Document], model: Model | None) -> Segment
         sizes=np.array([len(text) for text in texts], np.int64),
         files=_table(file_table),
         name_terms=terms.term_keys(terms.stems_of(map(terms.whole_of, names))),
+        name_words=np.array([terms.short_words(name) for name in names], "S8").view(np.uint64),
         place_starts=layout.place_starts,
         places=_places(lines, layout, np.diff(words_before[place_bounds])),
         **_definitions(lines, layout),
@@ -92,11 +90,8 @@ def _places(lines: Lines, layout: Layout, words: NDArray[np.int64]) -> NDArray[n
     file = lines.file[first]
     base = lines.file_bytes[file]
     end = lines.ends[first + layout.place_lines - 1]
-    bit = 1 << np.arange(lines.count) - first[layout.place_of_line]
-    code_lines = np.add.reduceat(bit * ~(lines.is_comment | lines.is_import | (lines.widths == 0)), first)
-    return _table(
-        (first - lines.file_starts[file], lines.starts[first] - base, end - base, words, layout.place_lines, code_lines)
-    )
+    offsets = (first - lines.file_starts[file], lines.starts[first] - base, end - base)
+    return _table((*offsets, words, layout.line_masks(lines.is_code), layout.line_masks(lines.is_quoted)))
 
 
 def _definitions(lines: Lines, layout: Layout) -> dict[str, Any]:
@@ -145,12 +140,9 @@ def _postings(
     place = per_line(
         layout.place_of_line, layout.place_of_line[layout.name_line], np.tile(layout.place_starts[:-1], 3), np.int32
     )
-    own_bit = 1 << np.arange(lines.count) - layout.place_first[layout.place_of_line]
-    bit = per_line(own_bit, IN_DEFINED_NAME, 0, np.uint32)
+    bit = per_line(layout.line_bits, IN_DEFINED_NAME, 0, np.uint32)
     seen_part = per_line(seen, definition_seen, path_seen, np.uint16)
     seen_whole = per_line(Seen.WHOLE, definition_whole, np.repeat([Seen.WHOLE_FILE_NAME, 0, 0], files), np.uint16)
-    # Four 16-bit counters in one word: lines, comment lines, definitions and types.
-    tally = per_line(1 + (lines.is_comment * 1 << 16), (real * 1 << 32) + (is_type * 1 << 48), 0, np.uint64)
 
     order = place.argsort(kind="stable")
     by_term = (by_line[order] @ vocabulary.term_matrix).tocsc()
@@ -168,22 +160,22 @@ def _postings(
     occurrence_starts = np.append(posting_occurrence, len(occurrence_first))
 
     posting_seen = np.bitwise_or.reduceat(seen_part[line] | seen_whole[line] * (by_term.data >= WHOLE), posting_first)
-    tallies = np.add.reduceat(tally[line], posting_first).view(np.uint16).reshape(-1, 4)
+    occurrence_lines = np.bitwise_or.reduceat(bit[line], occurrence_first)
+    line_count = np.add.reduceat(np.bitwise_count(occurrence_lines << 1), posting_occurrence, dtype=np.int32)
     postings = np.empty((len(posting_first), len(PostingField)), np.uint8)
     damping = (0.5 + 1.5 * file_words / _TYPICAL_FILE_WORDS)[posting_file]
-    postings[:, PostingField.DENSITY] = 255.0 * tallies[:, 0] / (tallies[:, 0] + damping)
+    postings[:, PostingField.DENSITY] = 255 * line_count / (line_count + damping)
     postings[:, PostingField.SEEN_LOW] = posting_seen & 0xFF
     postings[:, PostingField.SEEN_HIGH] = posting_seen >> 8
-    postings[:, PostingField.LINES : PostingField.PLACES] = np.minimum(tallies, 255)
-    postings[:, PostingField.PLACES] = np.minimum(np.diff(occurrence_starts), 255)
+    postings[:, PostingField.LINES] = np.minimum(line_count, 255)
     return {
         "terms": vocabulary.terms,
         "posting_starts": posting_occurrence.searchsorted(occurrence_term_starts),
         "posting_files": posting_file.astype(np.int32),
-        "postings": postings.view(np.uint64).ravel(),
+        "postings": postings.view(np.uint32).ravel(),
         "occurrence_starts": occurrence_starts.astype(np.int32),
         "occurrence_places": (occurrence_place - layout.place_starts[occurrence_file]).astype(np.uint16),
-        "occurrence_lines": np.bitwise_or.reduceat(bit[line], occurrence_first),
+        "occurrence_lines": occurrence_lines,
     }
 
 

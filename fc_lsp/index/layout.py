@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from fc_lsp.index.lines import Lines
 from fc_lsp.index.outline import Definition
 from fc_lsp.index.segment import PLACE_LINES, TYPE_KINDS, WHOLE_DEFINITION_LINES, Seen, spans, starts_of
+from fc_lsp.types import Kind
 
 # A line no wider than this, such as `end` or `});`, never starts a place.
 _CLOSER_WIDTH = 3
@@ -44,6 +45,7 @@ class Layout:
         self.place_lines = np.diff(self.place_first, append=lines.count)
         self.place_starts = self.place_first.searchsorted(lines.file_starts)
         self.place_of_line = np.arange(len(self.place_first)).repeat(self.place_lines)
+        self.line_bits = 1 << np.arange(lines.count) - self.place_first[self.place_of_line]
 
     def seen(self, licence_lines: NDArray[np.intp]) -> NDArray[np.uint16]:
         """For each line, how a term on it is seen."""
@@ -56,20 +58,27 @@ class Layout:
         opens = prose & (depth == 0)
         blocks_so_far = opens.cumsum()
         block_number = blocks_so_far - (blocks_so_far - opens)[lines.file_starts[:-1]][lines.file]
-        early = prose & (depth < _LEADING_LINES)
-        on_type = np.zeros(lines.count + 2, bool)
-        name_line = self.name_line[self.is_type]
-        on_type[np.concatenate([self.comment[self.is_type], name_line + 1])] = True
         marks = {
-            Seen.LEADING_COMMENT: early & (block_number <= _LEADING_COMMENTS),
-            Seen.TYPE_COMMENT: early & on_type[block],
+            Seen.LEADING_COMMENT: prose & (depth < _LEADING_LINES) & (block_number <= _LEADING_COMMENTS),
             Seen.SUMMARY: prose & (depth < _SUMMARY_LINES),
+            Seen.STRING: lines.is_quoted,
             Seen.IMPORT: lines.is_import & ~lines.is_comment,
-            Seen.CODE: ~lines.is_import & ~lines.is_comment,
-            Seen.QUOTED: lines.is_quoted & ~lines.is_import,
         }
         seen: NDArray[np.uint16] = np.bitwise_or.reduce([flags * np.uint16(mark) for mark, flags in marks.items()])
         return seen
+
+    def function_percent(self) -> NDArray[np.float64]:
+        """For each file, which tells code that does things from code that declares them."""
+        lines = self._lines
+        bodies = np.isin(self.kind, (Kind.FUNCTION, Kind.METHOD, Kind.CONSTRUCTOR)) & (self.last > self.first)
+        inside = np.zeros(lines.count, bool)
+        inside[spans(self.first[bodies] + 1, (self.last - self.first)[bodies])] = True
+        code = np.bincount(lines.file, lines.is_code)
+        return 100 * np.bincount(lines.file, lines.is_code & inside) / (code + 1)
+
+    def line_masks(self, flags: NDArray[np.bool_]) -> NDArray[np.int64]:
+        """For each place, a bit for each of its flagged lines."""
+        return np.add.reduceat(self.line_bits * flags, self.place_first)
 
     def _cut(self, chunk_lines: NDArray[np.intp]) -> NDArray[np.int64]:
         lines = self._lines

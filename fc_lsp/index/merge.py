@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from fc_lsp.index.segment import Segment, spans, starts_of
 
-_PER_FILE = ("digests", "sizes", "files", "name_terms", "file_vectors", "name_vectors")
+_PER_FILE = ("digests", "sizes", "files", "name_terms", "name_words", "file_vectors", "name_vectors")
 _BELOW_FILES = {
     "place_starts": ("places", "place_vectors"),
     "definition_starts": ("definitions", "name_hashes", "title_offsets"),
@@ -79,7 +79,7 @@ def _merge_postings(sources: Sequence[tuple[Segment, NDArray[np.bool_]]]) -> dic
     posting_at = starts_of(np.concatenate([part.posting_counts for part in parts])[order])
     occurrence_at = starts_of(np.concatenate([part.occurrence_counts for part in parts])[order])
 
-    files, postings = np.empty(posting_at[-1], np.int32), np.empty(posting_at[-1], np.uint64)
+    files, postings = np.empty(posting_at[-1], np.int32), np.empty(posting_at[-1], np.uint32)
     occurrence_starts = np.zeros(posting_at[-1] + 1, np.int32)
     places, lines = np.empty(occurrence_at[-1], np.uint16), np.empty(occurrence_at[-1], np.uint32)
     first_file = 0

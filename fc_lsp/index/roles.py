@@ -22,16 +22,20 @@ class FileRole(IntFlag):
     TEST_SUPPORT = auto()
 
 
+# Files that rank below the implementation unless a query asks for them.
+ASIDE = int(FileRole.TEST | FileRole.EXAMPLE | FileRole.BENCHMARK | FileRole.VENDORED | FileRole.GENERATED)
+
 _ENTRY_NAMES = frozenset({"__init__", "index", "mod", "init", "lib", "package", "package-info"})
 # Matched against a path in lower case, with a `_` before each capital that starts a word.
 _PATTERNS = {
     FileRole.TEST: r"""(?:^|[/_.-])(?:tests?|specs?|unittests?|e2e|testsuite|testdata|fixtures?|__tests__|mocks)/
+        | ^tests?[_-]
         | (?:^|/)(?:test_[^/]*|conftest\.py|tests?\.\w+)$ | [_.-](?:tests?|spec|unittest|suite|test-d|tst)\.\w+$""",
     FileRole.TEST_SUPPORT: r"(?:^|[/_.-])(?:test|tests|testing|testutils?|testkit|mock|fake|stubs?)(?:[/_.-])",
-    FileRole.EXAMPLE: r"(?:^|[/_.-])(?:examples?|samples?|demos?|tutorials?|playgrounds?|docs_src|snippets)[/.]",
+    FileRole.EXAMPLE: r"(?:^|[/_.-])(?<!com/)(?<!org/)(?:examples?|samples?|demos?|tutorials?|playgrounds?|docs_src|snippets)[/.]",
     FileRole.BENCHMARK: r"(?:^|[/_.-])(?:bench|benches|benchmarks?|perf|fuzz|fuzzer|fuzzing|jmh)[/_.-]",
     FileRole.VENDORED: r"(?:^|/)_?(?:vendor|vendored|third[_-]?party|3rd[_-]?party|deps|external|extern|pods)/",
-    FileRole.GENERATED: r"(?:^|/)(?:dist|generated|single_include)/|[._](?:generated|gen|pb|pb2|designer|bundle)\.\w+$",
+    FileRole.GENERATED: r"(?:^|/)(?:dist|generated|single[_-](?:include|header)|amalgamation)/|[._](?:generated|gen|pb|pb2|designer|bundle)\.\w+$",
     FileRole.LEGACY: r"(?:^|[/_.-])(?:legacy|compat|deprecated|obsolete|old|backports?|polyfills?)[/_.-]",
     FileRole.TOOLING: r"^(?:scripts?|tools?|utils|ci|build[^/]*|cmake|hack)/|(?:^|/)\.[^/]|[./]config\.[cm]?[jt]s$",
     FileRole.DOCUMENTATION: r"(?:^|/)(?:docs?|documentation|guides?|website|site|www)/",

@@ -35,13 +35,11 @@ class Seen(IntFlag):
     DEFINED_NAME = auto()
     LEADING_COMMENT = auto()
     PARENT_FOLDER = auto()
-    TYPE_COMMENT = auto()
-    IMPORT = auto()
-    CODE = auto()
-    SUMMARY = auto()
+    SUMMARY = auto()  # The first lines of a comment.
     TOP_NAME = auto()
     WHOLE = auto()
-    QUOTED = auto()
+    STRING = auto()
+    IMPORT = auto()
 
 
 class PostingField(IntEnum):
@@ -51,20 +49,13 @@ class PostingField(IntEnum):
     SEEN_LOW = 1
     SEEN_HIGH = 2
     LINES = 3
-    COMMENT_LINES = 4
-    DEFINITIONS = 5
-    TYPES = 6
-    PLACES = 7
 
 
 class FileField(IntEnum):
     WORDS = 0
-    LINES = 1
-    NAME_WORDS = 2
-    COMMENT_LINES = 3
-    DEFINITIONS = 4
-    DEPTH = 5
-    ROLES = 6
+    FUNCTION_PERCENT = 1  # Of its lines of code, those inside functions.
+    DEPTH = 2
+    ROLES = 3
 
 
 class PlaceField(IntEnum):
@@ -72,8 +63,8 @@ class PlaceField(IntEnum):
     START_BYTE = 1
     END_BYTE = 2
     WORDS = 3
-    LINES = 4
-    TRAITS = 5
+    CODE_LINES = 4
+    STRING_LINES = 5
 
 
 class DefinitionField(IntEnum):
@@ -102,6 +93,7 @@ class Segment:
     sizes: NDArray[np.int64]
     files: NDArray[np.int32]
     name_terms: NDArray[np.bytes_]
+    name_words: NDArray[np.uint64]
     file_vectors: NDArray[np.int8]
     name_vectors: NDArray[np.int8]
 
@@ -120,7 +112,7 @@ class Segment:
     terms: NDArray[np.bytes_]
     posting_starts: NDArray[np.int64]
     posting_files: NDArray[np.int32]
-    postings: NDArray[np.uint64]
+    postings: NDArray[np.uint32]
 
     occurrence_starts: NDArray[np.int32]
     occurrence_places: NDArray[np.uint16]

@@ -14,6 +14,7 @@ from fc_lsp.index import semble_parts
 
 # Longer terms are cut. Those are compounds, which their words tell apart.
 TERM_BYTES = 20
+NAME_WORDS = 4
 TERM_DTYPE = np.dtype(f"S{TERM_BYTES}")
 
 # Turns every byte that cannot be in an identifier into a space. Other scripts are sorted out by `words_of`.
@@ -50,6 +51,12 @@ def stems_of(words: Iterable[str]) -> list[str]:
         _stemmers.english = Stemmer.Stemmer("english", 0)
     stems: list[str] = _stemmers.english.stemWords(list(words))
     return stems
+
+
+def short_words(name: str) -> list[bytes]:
+    """A fixed number of stems from a name, each cut to fit a machine word, for comparing many names at once."""
+    words = [word.lower() for identifier in identifiers_of(name) for word in words_of(identifier)]
+    return [stem.encode()[:8] for stem in stems_of(words[:NAME_WORDS])] + [b""] * (NAME_WORDS - len(words))
 
 
 def term_keys(stems: Iterable[str]) -> NDArray[np.bytes_]:

@@ -10,9 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fc_lsp.index.model import Model
+from fc_lsp.index.roles import ASIDE
 from fc_lsp.index.segment import FileField, Segment, starts_of
 from fc_lsp.index.snapshot import Part
 
+_ASIDE_PRIOR = 0.6
 _tie_breakers: WeakKeyDictionary[Segment, NDArray[np.float64]] = WeakKeyDictionary()
 
 
@@ -28,9 +30,10 @@ class Corpus:
         self.live_count = sum(part.live_count for part in parts)
         self.all_live = self.live_count == self.size
         self.files = np.concatenate([part.segment.files for part in parts])
-        self.roles = self.files[:, FileField.ROLES].copy()
+        self.roles: NDArray[np.int32] = self.files[:, FileField.ROLES].copy()
         self.tie_breakers = np.concatenate([_tie_breaker(part) for part in parts])
-        self.mean_words = max(1.0, float(self.files[:, FileField.WORDS].sum(where=self.live)) / self.live_count)
+        # The first pass multiplies by this, which also settles its ties.
+        self.priors = np.where(self.roles & ASIDE, _ASIDE_PRIOR, 1.0) + self.tie_breakers
 
     def locate(self, file: int) -> tuple[Part, int]:
         number = bisect_right(self.starts, file) - 1

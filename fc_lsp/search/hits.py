@@ -78,10 +78,10 @@ class Outline:
         return span.decode().split("\n")[first - first_lines[top] : last + 1 - first_lines[top]]
 
 
-def hits_at(corpus: Corpus, spots: Iterable[Spot], stems: Sequence[str], limit: int) -> list[Hit]:
-    """The first `limit` spots whose ranges do not overlap an earlier one."""
+def hits_at(corpus: Corpus, spots: Iterable[Spot], stems: Sequence[str], limit: int, taken: dict[int, list[tuple[int, int]]] | None = None) -> list[Hit]:
+    """The first `limit` spots whose ranges overlap neither an earlier one nor those already `taken`."""
     hits: list[Hit] = []
-    taken: dict[int, list[tuple[int, int]]] = {}
+    taken = taken or {}
     for spot in spots:
         earlier = taken.setdefault(spot.file, [])
         if any(first <= spot.line <= last for first, last in earlier):

@@ -35,7 +35,7 @@ class Postings:
             fields.append(segment.postings.take(positions))
         self.terms: NDArray[np.intp] = joined(terms)
         self.files: NDArray[np.intp] = joined(files)
-        self.fields: NDArray[np.uint64] = joined(fields)
+        self.fields: NDArray[np.uint32] = joined(fields)
         self.rarity: NDArray[np.float64] = np.log1p((corpus.live_count - self.counts + 0.5) / (self.counts + 0.5))
 
     def of(self, files: NDArray[np.intp]) -> "Candidates":
@@ -56,7 +56,7 @@ class Candidates:
         self.files = files
         slots = files.searchsorted(postings.files.take(entries))
         terms = postings.terms.take(entries)
-        self.fields = np.zeros((len(files), postings.term_count), np.uint64)
+        self.fields = np.zeros((len(files), postings.term_count), np.uint32)
         self.fields[slots, terms] = postings.fields.take(entries)
 
         first_places, place_counts, counts, places, lines = [], [], [], [], []

@@ -1,41 +1,76 @@
-"""First version."""
+"""A search from end to end: exact matches first, then files by their signals, then the places inside them."""
+
+from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
+from fc_lsp.index import terms
+from fc_lsp.notices import Code, notice
+from fc_lsp.search import weights as weighing
 from fc_lsp.search.corpus import Corpus
+from fc_lsp.search.evidence import Evidence, gather
 from fc_lsp.search.hits import Spot, hits_at
-from fc_lsp.search.postings import best
-from fc_lsp.search.query import parse
+from fc_lsp.search.meaning import nearest_in_meaning
+from fc_lsp.search.query import Query, parse
+from fc_lsp.search.weights import Weights
 from fc_lsp.search.wording import Wording
-from fc_lsp.types import Options, SearchResult
+from fc_lsp.types import Hit, Kind, Options, SearchResult
+
+_WEAK_COVERAGE = 0.4
+_FOLLOW_UPS = 5
+_WEAK = notice(Code.FC_WEAK_MATCH, "Nothing matches well, so these hits are guesses. Try other words.")
+_NO_LITERAL = notice(Code.FC_LITERAL_NOT_FOUND, "No line holds the quoted text, so these hits only share its words.")
 
 
-def search(corpus: Corpus, allowed, text: str, options: Options, skip=None) -> SearchResult:
+def search(corpus: Corpus, allowed: NDArray[np.bool_], text: str, options: Options) -> SearchResult:
     query = parse(text)
-    if not query.identifiers:
+    if not query.words:
         return SearchResult()
-    wording = Wording(corpus, query.identifiers)
-    postings = wording.postings
-    code = postings.fields.view(np.uint8).reshape(-1, 8)
-    impact = code[:, 0] / 255 + (code[:, 1] & 1) * 0.6 + (code[:, 1] & 8 > 0) * 0.4 + (code[:, 1] & 64 > 0) * 0.3
-    scores = np.bincount(postings.files, impact * wording.weights[postings.terms], corpus.size) * allowed
-    scores = scores * np.where(corpus.roles & 15, 0.5, 1) * (1 + corpus.tie_breakers)
-    files = best(scores, max(40, options.limit), 0)
-    if not len(files):
-        return SearchResult()
-    candidates = postings.of(files)
-    lines = candidates.occurrence_lines
-    place = np.bincount(
-        candidates.occurrence_places,
-        wording.weights[candidates.occurrence_terms] * ((lines > 0) + (lines >> 31)),
-        len(candidates.place_slots),
-    )
-    places = np.array(
-        [s + place[s:e].argmax() for s, e in zip(candidates.place_starts, candidates.place_starts[1:], strict=False)]
-    )
-    masks = candidates.line_masks(places)
-    bits = np.unpackbits(masks.view(np.uint8), axis=1, bitorder="little").reshape(len(places), -1, 32)[:, :, :31]
-    line = np.einsum("ptl,t->pl", bits, wording.weights).argmax(1) + candidates.place_rows("places", places)[:, 0]
-    order = (-scores[files] - place[places]).argsort()
-    spots = (Spot(int(files[i]), int(line[i])) for i in order if files[i] != skip)
-    return SearchResult(hits=tuple(hits_at(corpus, spots, wording.stems, options.limit)))
+    wording = Wording(corpus, query)
+    evidence = gather(corpus, allowed, query, wording, options.limit)
+    if evidence is None:
+        guesses = () if query.literals else nearest_in_meaning(corpus, allowed, wording.words, options.limit)
+        hits = hits_at(corpus, guesses, (), options.limit)
+        return SearchResult(hits=tuple(hits), notices=(_WEAK,) if hits else ())
+    spots = ranked_spots(corpus, evidence, weighing.shipped(corpus.model is not None), options.explain)
+    hits = hits_at(corpus, spots, wording.stems[: wording.typed_count], options.limit)
+    is_weak = evidence.coverage * (1 - wording.unknown_share) < _WEAK_COVERAGE
+    notices = () if evidence.exact else (_NO_LITERAL,) if query.literals else (_WEAK,) if is_weak else ()
+    return SearchResult(hits=tuple(hits), notices=notices, follow_up=follow_up(hits, query))
+
+
+def ranked_spots(corpus: Corpus, evidence: Evidence, weights: dict[str, Weights], explain: bool) -> Iterator[Spot]:
+    shortlist, files = evidence.shortlist, evidence.files
+    file_scores = weighing.score(evidence.file_signals, weights["files"]) + corpus.tie_breakers.take(files)
+
+    def explained(slot: int, more: dict[str, float]) -> dict[str, float] | None:
+        return weighing.parts(evidence.file_signals, weights["files"], slot) | more if explain else None
+
+    slots = files.searchsorted([each.file for each in evidence.exact]).tolist() if evidence.exact else []
+    exact = sorted(zip(evidence.exact, slots, strict=True), key=lambda pair: (-pair[0].certainty, -file_scores[pair[1]], not pair[0].is_type))
+    doubtful = {each.file: each for each, _ in reversed(exact) if not each.certainty}
+    for each, slot in exact:
+        if each.certainty:
+            yield Spot(each.file, each.line, each.focus, explained(slot, {f"exact {each.signal}": round(each.certainty, 3)}))
+
+    place_scores = weighing.score(shortlist.signals, weights["places"])
+    by_file = np.lexsort((-place_scores, shortlist.slots))
+    repeats = np.arange(len(by_file)) - shortlist.file_starts.take(shortlist.slots)
+    place_scores = place_scores.take(by_file)
+    behind = place_scores - place_scores.take(shortlist.file_starts).take(shortlist.slots)
+    totals = file_scores.take(shortlist.slots) + weights["order"]["behind"] * behind - weights["order"]["repeat"] * np.sqrt(repeats)
+    for at in (-totals).argsort(kind="stable").tolist():
+        slot, place = shortlist.slots.item(at), by_file.item(at)
+        more = weighing.parts(shortlist.signals, weights["places"], place) if explain else {}
+        if named := doubtful.pop(files.item(slot), None):
+            yield Spot(named.file, named.line, named.focus, explained(slot, {}))
+        else:
+            yield Spot(files.item(slot), shortlist.lines.item(place), "", explained(slot, more))
+
+
+def follow_up(hits: list[Hit], query: Query | None) -> tuple[str, ...]:
+    """The names among the hits that the query did not already ask for."""
+    asked = terms.name_hash(query.symbol[-1]) if query and query.symbol else None
+    titles = (hit.title for hit in hits if hit.kind not in (Kind.FILE, Kind.STRING))
+    return tuple(dict.fromkeys(title for title in titles if terms.name_hash(title.rpartition(".")[2]) != asked))[:_FOLLOW_UPS]

@@ -1,70 +1,103 @@
 """The index terms that stand for a query, and how much each counts."""
 
-from collections.abc import Sequence
-from enum import IntEnum
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fc_lsp.index import terms
+from fc_lsp.search import lexicon
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.postings import Postings
-from fc_lsp.search.query import MAX_WORDS, STOP_WORDS
+from fc_lsp.search.query import MAX_WORDS, STOP_WORDS, Query
 
-
-class Group(IntEnum):
-    WORDS = 0
-    IDENTIFIERS = 1  # Compounds as typed, such as `HandlerStack`.
-    JOINED = 2  # Neighbouring words run together, since "status line" may be `statusline` in code.
+_ASKS_FOR_A_NAME = frozenset({"defined", "declared", "handles", "work", "works"})
+_MAX_REPAIRS = 2
+_COMPLETIONS = 3
+# The last word is taken as half-typed if it is this much rarer than a word that it starts.
+_HALF_TYPED_RATIO = 10
 
 
 class Wording:
-    """Terms come in the order of their groups, so the first `word_count` are the query's words in order."""
+    """The terms are the query's words in order, then its compounds as typed, then neighbouring words run together.
 
-    def __init__(self, corpus: Corpus, identifiers: Sequence[Sequence[str]]) -> None:
-        telling = [words for words in identifiers if len(words) > 1 or words[0] not in STOP_WORDS] or identifiers
+    The last because "status line" may be `statusline` or `StatusLine` in code.
+    """
+
+    def __init__(self, corpus: Corpus, query: Query) -> None:
+        self._corpus = corpus
+        telling = [words for words in query.identifiers if len(words) > 1 or words[0] not in STOP_WORDS]
+        telling = query.identifiers if query.symbol or not telling else telling
         sequence = [word for words in telling for word in words]
         by_stem = dict(zip(terms.stems_of(sequence), sequence, strict=True))
-        if len(by_stem) > MAX_WORDS:
-            by_stem = {stem: by_stem[stem] for stem in rarest(corpus, list(by_stem), MAX_WORDS)}
-            sequence = []
+        self.is_long = len(by_stem) > MAX_WORDS
+        if self.is_long:
+            by_stem = {stem: by_stem[stem] for stem in lexicon.rarest(corpus, list(by_stem), MAX_WORDS)}
         self.words = list(by_stem.values())
-        self.word_count = len(by_stem)
-        compounds = ["".join(words) for words in telling if len(words) > 1][:MAX_WORDS]
-        everything = [word for words in identifiers for word in words][: MAX_WORDS if sequence else 0]
-        runs = ["".join(everything[at : at + size]) for size in (2, 3) for at in range(len(everything) - size + 1)]
-        runs += ["".join(pair) for pair in pairwise(sequence)][:MAX_WORDS]
-        if len(everything) > 3:
-            runs.append("".join(everything))
-        groups = dict.fromkeys(by_stem, Group.WORDS)
-        for group, spellings in ((Group.IDENTIFIERS, compounds), (Group.JOINED, runs)):
-            for stem in terms.stems_of(spellings):
-                groups.setdefault(stem, group)
-        self.stems = list(groups)
-        self.postings = Postings(corpus, terms.term_keys(self.stems))
-        self.groups = np.array(list(groups.values()))
+        typed = [*map(terms.whole_of, query.symbol[-1:]), *("".join(words) for words in telling if len(words) > 1)]
+        phrase = _phrase(query.words)
+        compounds = terms.stems_of(filter(None, typed[:MAX_WORDS]))
+        joins = [] if self.is_long else terms.stems_of([phrase, *_joins(query.words, sequence)])
+        self.symbol_stem = compounds[0] if query.symbol and typed[0] else None
+        self._gather(list(by_stem), compounds, joins)
+        self.unknown_share = float(self.postings.rarity[: self.word_count] @ ~self.known[: self.word_count])
+        self.unknown_share /= float(self.postings.rarity[: self.word_count].sum())
+        if not (self.is_long or query.literals):
+            self._repair(query, typed[0] if query.symbol else phrase, compounds, joins)
+
+    def _gather(self, words: list[str], compounds: list[str], joins: list[str]) -> None:
+        self.word_count = len(words)
+        self.stems = words + [stem for stem in dict.fromkeys(compounds) if stem not in words]
+        self.typed_count = len(self.stems)
+        self.stems += [stem for stem in dict.fromkeys(joins) if stem not in self.stems]
+        self.postings = Postings(self._corpus, terms.term_keys(self.stems))
         self.known: NDArray[np.bool_] = self.postings.counts > 0
         rarity = self.postings.rarity * self.known
         # Scores are shares of the query, which makes them comparable between queries.
-        self.total_rarity = float(rarity[: self.word_count].sum()) or 1.0
-        self.weights: NDArray[np.float64] = rarity / self.total_rarity
+        self.weights: NDArray[np.float64] = rarity / (rarity[: self.word_count].sum() or rarity.sum() or 1.0)
+
+    def _repair(self, query: Query, whole: str, compounds: list[str], joins: list[str]) -> None:
+        """Where the corpus lacks what was typed, take it for a half-typed word or a typo."""
+        corpus = self._corpus
+        counts = dict(zip(self.stems, self.postings.counts.tolist(), strict=True))
+        if counts.get(terms.stems_of([whole])[0]) and whole not in self.words:
+            return
+        words, guesses = self.stems[: self.word_count], []
+        still_typing = query.text[-1].isalnum()
+        if whole not in self.words:
+            guesses = [stem for stem, _ in lexicon.completions(corpus, whole, _COMPLETIONS)] if still_typing else []
+            if query.symbol and not guesses:
+                guesses = list(filter(None, [lexicon.correction(corpus, whole)]))
+        unknown = [at for at, stem in enumerate(words) if not counts[stem]]
+        if still_typing and self.words[-1] == query.words[-1] and counts[words[-1]] * _HALF_TYPED_RATIO < corpus.live_count + 10:
+            for stem, files in lexicon.completions(corpus, self.words[-1], 1):
+                if files > counts[words[-1]] * _HALF_TYPED_RATIO and not (query.symbol and counts[words[-1]] and not guesses):
+                    words[-1] = stem
+        for at in unknown if len(unknown) <= _MAX_REPAIRS else ():
+            if words[at] == self.stems[at]:
+                words[at] = lexicon.correction(corpus, self.words[at]) or self._longest_start(self.words[at]) or words[at]
+        if guesses or words != self.stems[: self.word_count]:
+            self._gather(words, compounds + guesses, joins)
+            self.unknown_share *= float(np.mean(~self.known[unknown])) if unknown else 0
+
+    def _longest_start(self, word: str) -> str | None:
+        """A word cut off past its stem, such as "configurat", still starts with that stem."""
+        starts = [word[:end] for end in range(len(word) - 1, max(4, len(word) - 5), -1)]
+        found = lexicon.file_counts(self._corpus, starts).nonzero()[0] if starts else ()
+        return starts[found[0]] if len(found) else None
 
 
-def file_counts(corpus: Corpus, stems: Sequence[str]) -> NDArray[np.int64]:
-    """How many live files hold each term."""
-    keys = terms.term_keys(stems)
-    if not corpus.all_live:
-        return Postings(corpus, keys).counts
-    counts = np.zeros(len(keys), np.int64)
-    for part in corpus.parts:
-        starts, known = part.segment.posting_starts, part.segment.terms
-        counts += starts[known.searchsorted(keys, "right")] - starts[known.searchsorted(keys)]
-    return counts
+def _phrase(words: list[str]) -> str:
+    """What a question asks about, run together: "where is read config file defined" gives `readconfigfile`."""
+    first, end = 0, len(words)
+    if words[0] in ("how", "what", "where", "which"):
+        while first < end - 1 and (words[first] in STOP_WORDS or words[first] in _ASKS_FOR_A_NAME):
+            first += 1
+        end -= end - first > 1 and (words[-1] in _ASKS_FOR_A_NAME or words[-1] in STOP_WORDS)
+    return "".join(words[first:end])
 
 
-def rarest(corpus: Corpus, stems: list[str], count: int) -> list[str]:
-    """The rarest of the stems that some file holds, in their own order."""
-    counts = file_counts(corpus, stems)
-    chosen = np.where(counts > 0, counts, corpus.size + 1).argsort(kind="stable")[:count]
-    return [stems[index] for index in sorted(chosen.tolist())]
+def _joins(words: list[str], telling: list[str]) -> list[str]:
+    words = words[:MAX_WORDS]
+    runs = ["".join(words[at : at + size]) for size in (2, 3) for at in range(len(words) - size + 1)]
+    return runs + ["".join(pair) for pair in pairwise(telling[:MAX_WORDS])] + ["".join(words)]

@@ -1,0 +1,130 @@
+"""The signals by which candidate files are ranked."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fc_lsp.index.roles import ASIDE, FileRole
+from fc_lsp.index.segment import FileField, PostingField, Seen
+from fc_lsp.search.exact import Exact
+from fc_lsp.search.place_signals import Shortlist, Signals, standardised
+from fc_lsp.search.postings import Candidates
+from fc_lsp.search.query import Query
+from fc_lsp.search.wording import Wording
+
+_PATH = int(Seen.FILE_NAME | Seen.FOLDER)
+_PROMINENT = int(_PATH | Seen.DEFINED_NAME | Seen.LEADING_COMMENT)
+_PREPOSITIONS = frozenset({"for", "with", "in", "from", "via", "to", "into", "on", "using", "of", "by", "across"})
+
+
+def file_signals(
+    candidates: Candidates,
+    query: Query,
+    wording: Wording,
+    shortlist: Shortlist,
+    exact: list[Exact],
+    vector: NDArray[np.float32] | None,
+) -> Signals:
+    words, typed, weights = wording.word_count, wording.typed_count, wording.weights
+    seen = candidates.fields >> 8
+    lines = (candidates.fields[:, :words] >> 8 * PostingField.LINES).astype(np.float64)
+    frequency = np.sqrt(lines / (lines.max(axis=0) + 1))
+    word_seen, compound_seen = seen[:, :words], seen[:, words:typed]
+    in_path = word_seen & _PATH > 0
+
+    # People name their subject first, and qualify it afterwards.
+    even = np.sqrt(weights[:words])
+    early = _shares(even / np.arange(2, words + 2))
+    head = next((query.words[:at] for at, word in enumerate(query.words) if at and word in _PREPOSITIONS), query.words)
+    subject = _shares(even * [word in head for word in wording.words])
+    # A word that the code defines and repeats is more of a topic than one that it mentions in passing.
+    holders = (lines > 0).sum(axis=0) + 1
+    defined = ((word_seen & Seen.DEFINED_NAME.value > 0).sum(axis=0) + 0.1) / holders
+    topic = _shares(early * defined**0.3 * np.log1p(lines).sum(axis=0) / holders)
+    defines = seen[:, words:] & Seen.WHOLE_DEFINED_NAME.value > 0
+
+    signals: Signals = {
+        "frequency": frequency @ topic,
+        "words in path": in_path @ early,
+        "subject in path": in_path @ subject,
+        "prominent words": (word_seen & _PROMINENT > 0) @ early,
+        "top-level names": (word_seen & Seen.TOP_NAME.value > 0) @ early,
+        "type names": (word_seen & Seen.WHOLE_TYPE_NAME.value > 0) @ topic,
+        "coverage": (lines > 0) @ weights[:words],
+        "compound present": (compound_seen & Seen.WHOLE.value > 0) @ weights[words:typed],
+        "compound in summary": (compound_seen & Seen.SUMMARY.value > 0) @ weights[words:typed],
+        "compound defined": defines[:, : typed - words] @ weights[words:typed],
+        "sole definer": (defines / np.sqrt(defines.sum(axis=0) + 0.5)).max(axis=1, initial=0),
+        "strong places": shortlist.strong_places,
+        "best place": shortlist.best_of_file("words in place"),
+        "best line": shortlist.best_of_file("words on one line"),
+        "best neighbours": shortlist.best_of_file("neighbours on one line"),
+        "best name": shortlist.best_of_file("compound in its name"),
+        "message in file": shortlist.best_of_file("message"),
+        **_name_signals(candidates, wording, seen, early),
+        **_definition_signals(candidates, exact),
+        **standing_signals(candidates, query.roles, query.role_interest),
+    }
+    model = candidates.corpus.model
+    if model and vector is not None:
+        files = candidates.file_rows("file_vectors").astype(np.float64)
+        # What the candidates have in common says nothing about which is best.
+        files -= files.sum(axis=0) / len(files)
+        signals["meaning of file"] = standardised(300 * (files @ vector) / (np.sqrt(np.einsum("ij,ij->i", files, files)) + 1))
+        signals["meaning of best place"] = standardised(1000 * shortlist.best_of_file("meaning of place"))
+        signals["meaning of name"] = standardised(candidates.file_rows("name_vectors") @ vector)
+    return signals
+
+
+def standing_signals(candidates: Candidates, wanted_roles: int, interest: float) -> Signals:
+    """What a file is, whatever the query."""
+    fields = candidates.corpus.files.take(candidates.files, axis=0)
+    roles = fields[:, FileField.ROLES]
+    aside = (roles & ASIDE > 0).astype(np.float64)
+    if wanted_roles:
+        aside[roles & wanted_roles > 0] = 1 - interest
+    size = np.log1p(fields[:, FileField.WORDS]) / 3
+    return {
+        "test, example or vendored": aside,
+        "generated": roles & FileRole.GENERATED.value > 0,
+        "source folder": roles & FileRole.SOURCE.value > 0,
+        "depth": np.log1p(fields[:, FileField.DEPTH]),
+        "share in functions": fields[:, FileField.FUNCTION_PERCENT] / 100,
+        "size": size,
+        "odd size": np.square(size - 2.3),
+        **{"role " + role.name: roles & role.value > 0 for role in FileRole},
+    }
+
+
+def _name_signals(candidates: Candidates, wording: Wording, seen: NDArray[np.uint32], early: NDArray[np.float64]) -> Signals:
+    """How much of a file's name the query accounts for. `conn` abbreviates "connection", and `sse` its three words."""
+    names = candidates.file_rows("name_words")
+    asked = np.array([stem.encode() for stem in wording.stems[: wording.word_count]], "S8").view(np.uint64)
+    difference = names[:, :, None] ^ asked
+    # Words are little-endian, so their common start is the trailing zeros of their difference.
+    common = np.bitwise_count((difference - 1) & ~difference) >> 3
+    lengths = np.strings.str_len(names.view("S8"))
+    shorter = np.minimum(lengths[:, :, None], np.strings.str_len(asked.view("S8")))
+    alike = common >= shorter.clip(3, 5)
+    whole = (seen & Seen.WHOLE_FILE_NAME.value).any(axis=1)
+    missing = ((lengths > 0) & ~alike.any(axis=2)).sum(axis=1) * ~whole
+    initials = "".join(word[0] for word in wording.words).encode()
+    acronyms = {initials[at : at + size] for size in (2, 3, 4) for at in range(len(initials) - size + 1)}
+    return {
+        "whole file name": (missing == 0) & (lengths[:, 0] > 0),
+        "rest of file name": missing.astype(np.float64),
+        "abbreviated in name": (alike.any(axis=1) & (seen[:, : wording.word_count] & Seen.FILE_NAME.value == 0)) @ early,
+        "acronym in name": (names[:, :, None] == np.array([*acronyms, b"?"], "S8").view(np.uint64)).any(axis=(1, 2)),
+    }
+
+
+def _definition_signals(candidates: Candidates, exact: list[Exact]) -> Signals:
+    is_type, length = np.zeros((2, len(candidates.files)))
+    for each in exact:
+        slot = candidates.files.searchsorted(each.file)
+        is_type[slot] = max(is_type[slot], each.is_type)
+        length[slot] = max(length[slot], each.lines + 1)
+    return {"defines the type": is_type, "length of definition": np.log1p(length) / 4}
+
+
+def _shares(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    return values / (values.sum() or 1.0)

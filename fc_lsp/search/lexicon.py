@@ -1,0 +1,67 @@
+"""Looks terms up in a corpus: how many live files hold them, how they could end, and what a typo was meant to be."""
+
+import string
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fc_lsp.index import terms
+from fc_lsp.search.corpus import Corpus
+from fc_lsp.search.postings import Postings
+
+MIN_PREFIX = 3
+_TYPO_LENGTHS = range(4, 41)
+
+
+def file_counts(corpus: Corpus, stems: Sequence[str]) -> NDArray[np.int64]:
+    keys = terms.term_keys(stems)
+    if not corpus.all_live:
+        return Postings(corpus, keys).counts
+    counts = np.zeros(len(keys), np.int64)
+    for part in corpus.parts:
+        starts, known = part.segment.posting_starts, part.segment.terms
+        counts += starts[known.searchsorted(keys, "right")] - starts[known.searchsorted(keys)]
+    return counts
+
+
+def rarest(corpus: Corpus, stems: list[str], count: int) -> list[str]:
+    """The rarest of the stems that some file holds, in their own order."""
+    counts = file_counts(corpus, stems)
+    chosen = np.where(counts > 0, counts, corpus.live_count + 1).argsort(kind="stable")[:count]
+    return [stems[index] for index in sorted(chosen.tolist())]
+
+
+def completions(corpus: Corpus, prefix: str, count: int) -> list[tuple[str, int]]:
+    """The commonest terms that start with a prefix, each with its number of files."""
+    key = prefix.encode()
+    if not MIN_PREFIX <= len(key) < terms.TERM_BYTES:
+        return []
+    bounds = np.array([key, key + b"\xff"], terms.TERM_DTYPE)
+    totals: dict[bytes, int] = {}
+    for part in corpus.parts:
+        segment = part.segment
+        first, end = segment.terms.searchsorted(bounds).tolist()
+        if first < end:
+            starts = segment.posting_starts[first : end + 1]
+            alive = part.live.take(segment.posting_files[starts[0] : starts[-1]])
+            counts = np.add.reduceat(alive, starts[:-1] - starts[0], dtype=np.int64)
+            for term, files in zip(segment.terms[first:end].tolist(), counts.tolist(), strict=True):
+                totals[term] = totals.get(term, 0) + files
+    ranked = sorted((-files, term) for term, files in totals.items() if files)[:count]
+    # A term may have been cut inside a character.
+    return [(term.decode(errors="ignore"), -files) for files, term in ranked]
+
+
+def correction(corpus: Corpus, word: str) -> str | None:
+    """The commonest term that is one slip of the finger away."""
+    if len(word) not in _TYPO_LENGTHS or not (word.isascii() and word[0].isalpha()):
+        return None
+    slips = []
+    for at in range(1, len(word)):
+        head, letter, tail = word[:at], word[at], word[at + 1 :]
+        slips += [head + tail, head + tail[:1] + letter + tail[1:]]
+        slips += [head + other + rest for other in string.ascii_lowercase for rest in (tail, letter + tail)]
+    stems = terms.stems_of(slips)
+    counts = file_counts(corpus, stems)
+    return stems[int(counts.argmax())] if counts.any() else None

@@ -1,0 +1,111 @@
+"""The likeliest places in the candidate files, each with its best line and its signals."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fc_lsp.index.segment import PLACE_LINES, PlaceField
+from fc_lsp.search.hits import Outline
+from fc_lsp.search.messages import message_match
+from fc_lsp.search.postings import Candidates, best
+from fc_lsp.search.query import Query
+from fc_lsp.search.wording import Wording
+
+Signals = dict[str, NDArray[np.floating] | NDArray[np.bool_]]
+
+_SHORTLIST = 40
+_TYPICAL_PLACE_WORDS = 60
+_MESSAGE_READS = 2
+# By the number of lines that hold a term.
+_SATURATED = np.arange(33) / (np.arange(33) + 1.0)
+
+
+def standardised(values: NDArray[np.floating]) -> NDArray[np.float64]:
+    """Free of the embedding model's scale."""
+    centred = values.astype(np.float64)
+    centred -= centred.sum() / len(centred)
+    return centred / (np.sqrt(centred @ centred / len(centred)) + 1.0)
+
+
+def line_bits(masks: NDArray[np.uint32]) -> NDArray[np.uint8]:
+    """A last axis with one entry for each bit."""
+    return np.unpackbits(np.ascontiguousarray(masks).view(np.uint8), bitorder="little").reshape(*masks.shape, 32)
+
+
+def shortlist_places(candidates: Candidates, scores: NDArray[np.float64], file_bonus: NDArray[np.float64], count: int) -> NDArray[np.intp]:
+    """Each file's best place, and the best of all."""
+    slots, starts = candidates.place_slots, candidates.place_starts
+    # Earlier places win ties.
+    scores = scores.round(9) - (np.arange(len(slots)) - starts.take(slots)) * 2e-14
+    chosen = scores == np.maximum.reduceat(scores, starts[:-1]).take(slots)
+    chosen[best((scores + file_bonus.take(slots)) * (scores > 0), count, 0)] = True
+    return chosen.nonzero()[0]
+
+
+class Shortlist:
+    def __init__(
+        self,
+        candidates: Candidates,
+        query: Query,
+        wording: Wording,
+        file_scores: NDArray[np.float64],
+        vector: NDArray[np.float32] | None,
+        limit: int,
+    ) -> None:
+        masks, words, weights = candidates.occurrence_lines, wording.word_count, wording.weights
+        worth = (_SATURATED.take(np.bitwise_count(masks << 1)) + 0.5 * (masks >> PLACE_LINES)) * weights.take(
+            candidates.occurrence_terms
+        )
+        rough = np.bincount(candidates.occurrence_places, worth, len(candidates.place_slots))
+        places = shortlist_places(candidates, rough, 0.5 * file_scores, _SHORTLIST + limit)
+        self.slots = candidates.place_slots.take(places)
+        self.file_starts = self.slots.searchsorted(np.arange(len(candidates.files)))
+        strength = np.square(np.square(rough / (rough.max() or 1.0)))
+        self.strong_places = np.log1p(np.add.reduceat(strength, candidates.place_starts[:-1]))
+
+        fields = candidates.place_rows("places", places)
+        masks = candidates.line_masks(places)
+        in_name, lines = masks >> PLACE_LINES, masks << 1
+        counts = np.bitwise_count(lines[:, :words])
+        size = fields[:, PlaceField.WORDS]
+        code = fields[:, PlaceField.CODE_LINES].astype(np.uint32)
+        known = wording.known.nonzero()[0]
+        bits = line_bits(masks.take(known, axis=1))[:, :, :PLACE_LINES]
+        line_shares = weights.take(known) @ bits
+        best_line = (line_shares.round(9) * (1 + 0.2 * line_bits(code)[:, :PLACE_LINES])).argmax(axis=1)
+        self.lines = fields[:, PlaceField.FIRST_LINE] + best_line
+        pairs = lines[:, : words - 1] & lines[:, 1:words]
+        self.signals: Signals = {
+            "words in place": counts / (counts + (0.6 + 0.6 / _TYPICAL_PLACE_WORDS * size)[:, None]) @ weights[:words],
+            "words in code": (masks[:, :words] & code[:, None] > 0) @ weights[:words],
+            "words on one line": np.minimum(line_shares.max(axis=1), 1.5),
+            "neighbours on one line": (pairs > 0) @ (weights[: words - 1] + weights[1:words]) / 2,
+            "words in its name": in_name[:, :words] @ weights[:words],
+            "compound in its name": (in_name[:, words:] * weights[words:]).max(axis=1, initial=0),
+            "compound in place": ((lines[:, words:] > 0) * weights[words:]).max(axis=1, initial=0),
+            "lines of code": np.log1p(np.bitwise_count(code), dtype=np.float64),
+            "message": self._messages(candidates, query, fields, bits),
+        }
+        if vector is not None:
+            self.signals["meaning of place"] = standardised(candidates.place_rows("place_vectors", places) @ vector)
+
+    def best_of_file(self, signal: str) -> NDArray[np.float64]:
+        return np.maximum.reduceat(self.signals[signal], self.file_starts)
+
+    def _messages(
+        self, candidates: Candidates, query: Query, fields: NDArray[np.int32], bits: NDArray[np.uint8]
+    ) -> NDArray[np.float64]:
+        """Reads the few lines with a string that hold much of the query, and moves their places' best line there."""
+        matches = np.zeros(len(fields))
+        if query.symbol or len(query.words) < 3:
+            return matches
+        quoted = line_bits(fields[:, PlaceField.STRING_LINES].astype(np.uint32))[:, :PLACE_LINES]
+        held = bits.sum(axis=1, dtype=np.uint8) * quoted
+        most = held.max(axis=1)
+        files = candidates.files.take(self.slots)
+        order = most + candidates.corpus.priors.take(files) / 2 - self.lines * 1e-13
+        for at in best(order, _MESSAGE_READS, max(2, min(bits.shape[1] // 3, 4))).tolist():
+            line = fields.item(at, PlaceField.FIRST_LINE) + int(held[at].argmax())
+            text = Outline(*candidates.corpus.locate(files.item(at))).lines(line, line)[0]
+            if match := message_match(text, query.text):
+                matches[at], self.lines[at] = match, line
+        return matches

@@ -11,7 +11,7 @@ from fc_lsp.search import exact
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.file_signals import file_signals
 from fc_lsp.search.place_signals import Shortlist, Signals
-from fc_lsp.search.postings import Postings, best
+from fc_lsp.search.postings import Postings, best, sums
 from fc_lsp.search.query import Query
 from fc_lsp.search.wording import Wording
 
@@ -50,8 +50,7 @@ def _impacts() -> NDArray[np.float32]:
 
 def first_pass(postings: Postings, weights: NDArray[np.float64]) -> NDArray[np.float64]:
     worth = _impacts().take(postings.fields.view(np.uint16)[::2]) * weights.take(postings.terms)
-    scores: NDArray[np.float64] = np.bincount(postings.files, worth, postings.corpus.size)
-    return scores
+    return sums(postings.files, worth, postings.corpus.size)
 
 
 def gather(corpus: Corpus, allowed: NDArray[np.bool_], query: Query, wording: Wording, limit: int) -> Evidence | None:

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from fc_lsp.index.segment import PLACE_LINES, PlaceField
 from fc_lsp.search.hits import Outline
 from fc_lsp.search.messages import message_match
-from fc_lsp.search.postings import Candidates, best
+from fc_lsp.search.postings import Candidates, best, sums
 from fc_lsp.search.query import Query
 from fc_lsp.search.wording import Wording
 
@@ -55,7 +55,7 @@ class Shortlist:
         worth = (_SATURATED.take(np.bitwise_count(masks << 1)) + 0.5 * (masks >> PLACE_LINES)) * weights.take(
             candidates.occurrence_terms
         )
-        rough = np.bincount(candidates.occurrence_places, worth, len(candidates.place_slots))
+        rough = sums(candidates.occurrence_places, worth, len(candidates.place_slots))
         places = shortlist_places(candidates, rough, 0.5 * file_scores, _SHORTLIST + limit)
         self.slots = candidates.place_slots.take(places)
         self.file_starts = self.slots.searchsorted(np.arange(len(candidates.files)))

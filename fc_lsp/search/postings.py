@@ -100,6 +100,11 @@ class Candidates:
         return masks[:-1]
 
 
+def sums(groups: NDArray[np.integer], values: NDArray[np.floating], size: int) -> NDArray[np.float64]:
+    """The sum of the values in each group. NumPy alone would give integers where there are no values."""
+    return np.bincount(groups, values, size).astype(np.float64, copy=False)
+
+
 def best(scores: NDArray[np.float64], count: int, above: float) -> NDArray[np.intp]:
     """The indices of the highest scores that pass `above`, in ascending order."""
     passing = (scores > above).nonzero()[0]

@@ -18,7 +18,7 @@ from fc_lsp.search.evidence import first_pass
 from fc_lsp.search.file_signals import standing_signals
 from fc_lsp.search.hits import Outline, Source, Spot, hits_at
 from fc_lsp.search.place_signals import Signals, line_bits, shortlist_places, standardised
-from fc_lsp.search.postings import Postings, best
+from fc_lsp.search.postings import Postings, best, sums
 from fc_lsp.search.rank import follow_up
 from fc_lsp.search.weights import Weights
 from fc_lsp.types import Options, SearchResult
@@ -89,7 +89,7 @@ def gather_kin(corpus: Corpus, allowed: NDArray[np.bool_], source: Source, limit
     candidates = postings.of(files)
     masks = candidates.occurrence_lines
     worth = np.append(weights, np.zeros(len(hints))).take(candidates.occurrence_terms) * (1 + (masks >> PLACE_LINES))
-    likeness = np.bincount(candidates.occurrence_places, worth, len(candidates.place_slots))
+    likeness = sums(candidates.occurrence_places, worth, len(candidates.place_slots))
     if source.file is not None and source.file in files:
         own = (candidates.place_slots == files.searchsorted(source.file)).nonzero()[0]
         starts = candidates.place_rows("places", own)[:, PlaceField.FIRST_LINE]

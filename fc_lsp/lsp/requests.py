@@ -28,6 +28,8 @@ RELATED_ACTION_KIND = "source.fc.related"
 _DEEP_SUFFIX = " !!"
 _RELATED_MARKER = "~"
 _RELATED_ACTIONS = 5
+# The whole notice would push the paths out of Helix's picker.
+_CONSENT_ROW = "Deep search needs fc.allowRemote"
 # The status already shows these, once each.
 _SHOWN_BY_STATUS = frozenset(Code)
 
@@ -71,8 +73,7 @@ class Requests:
         if is_deep:
             self._show_notices(result)
             symbols += [
-                symbols[0]
-                | {"name": inert(notice.message), "kind": types.SymbolKind.Event, "containerName": notice.code}
+                symbols[0] | {"name": _CONSENT_ROW, "kind": types.SymbolKind.Event, "containerName": notice.code}
                 for notice in result.notices
                 if symbols and notice.code == "FC_CONSENT_REQUIRED"
             ]

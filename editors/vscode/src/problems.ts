@@ -1,0 +1,23 @@
+// Tells the user what went wrong, with buttons for what to do about it.
+import { commands, window } from "vscode";
+import { MissingServer } from "./executable";
+import { ServerDied } from "./server";
+import { messageOf } from "./text";
+
+const INSTALL = { title: "Install", command: "fc-lsp.install", args: [] };
+const SET_PATH = { title: "Set Path", command: "workbench.action.openSettings", args: ["fc-lsp.path"] };
+const SHOW_LOG = { title: "Show Log", command: "fc-lsp.showLog", args: [] };
+
+export function report(error: unknown): void {
+  if (error instanceof ServerDied) return;
+  void offer(messageOf(error), ...(error instanceof MissingServer ? [INSTALL, SET_PATH] : [SHOW_LOG]));
+}
+
+export function reportDeath(): void {
+  void offer("The fc-lsp server stopped. The next search starts it again. If this repeats, see the log.", SHOW_LOG);
+}
+
+async function offer(message: string, ...remedies: { title: string; command: string; args: string[] }[]) {
+  const remedy = await window.showErrorMessage(message, ...remedies);
+  if (remedy) await commands.executeCommand(remedy.command, ...remedy.args);
+}

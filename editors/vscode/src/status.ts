@@ -1,0 +1,52 @@
+// The server's status, in the status bar and in words.
+import { type StatusBarItem, StatusBarAlignment, ThemeColor, window } from "vscode";
+import type { Status } from "./protocol";
+import type { Health, Server } from "./server";
+import { inert } from "./text";
+
+const WITHOUT_STATUS = {
+  idle: ["$(search) fc-lsp", "Search code"],
+  starting: ["$(sync~spin) fc-lsp", "Starting"],
+  stopped: ["$(error) fc-lsp", "The server stopped. The next search starts it again."],
+} as const;
+
+export function statusBarItem(server: Server): StatusBarItem {
+  const item = window.createStatusBarItem("status", StatusBarAlignment.Right);
+  item.name = "fc-lsp";
+  item.command = "fc-lsp.search";
+  const show = (health: Health) => {
+    [item.text, item.tooltip] = typeof health === "string" ? WITHOUT_STATUS[health] : [brief(health), describe(health)];
+    item.backgroundColor = health === "stopped" ? new ThemeColor("statusBarItem.errorBackground") : undefined;
+  };
+  server.onHealth(show);
+  show("idle");
+  item.show();
+  return item;
+}
+
+export function describe(status: Status): string {
+  const { model, remote, notices, file } = status;
+  const deep = remote.forbidden
+    ? "is turned off"
+    : remote.allowedFolders.length
+      ? "is allowed"
+      : "will ask for consent";
+  const sentences = [
+    `${total(status, "files").toLocaleString()} files indexed. The model is ${model.state}. Deep search ${deep}.`,
+    ...notices.map((notice) => notice.message),
+    ...(file ? [`${file.path}: ${file.message}`] : []),
+  ];
+  return inert(sentences.join(" "));
+}
+
+function brief(status: Status): string {
+  if (status.state === "ready") return `$(${status.notices.length ? "warning" : "search"}) fc-lsp`;
+  const pending = total(status, "pending");
+  // Each edit makes one file pending for a moment, and the status bar should not flicker as the user types.
+  if (!status.notices.length && status.model.state !== "loading") return WITHOUT_STATUS.idle[0];
+  return `$(sync~spin) fc-lsp${pending ? `: ${pending.toLocaleString()} to index` : ""}`;
+}
+
+function total(status: Status, count: "files" | "pending"): number {
+  return status.folders.reduce((sum, folder) => sum + folder[count], 0);
+}

@@ -22,7 +22,7 @@ _NEWTON_STEPS = 12
 _FILE_GROUPS = {"source": 1.0, "whole": 1.0, "commit": 0.2, "typed": 0.15}
 _PLACE_GROUPS = {"source": 1.0, "commit": 1.0, "typed": 0.3}
 _SECOND_TARGET = 0.6
-ORDER = {"behind": 0.5, "repeat": 2.0}
+ORDER = {"behind": 0.5, "repeat": 2.0, "repeat if in path": 4.0, "each repeat": 0.3}
 
 
 class Problem:

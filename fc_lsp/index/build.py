@@ -71,7 +71,8 @@ def build_segment(documents: Sequence[Document], model: Model | None) -> Segment
         digests=np.array([digest_of(text) for text in texts], np.uint64),
         sizes=np.array([len(text) for text in texts], np.int64),
         files=_table(file_table),
-        name_terms=terms.term_keys(terms.stems_of(map(terms.whole_of, names))),
+        name_terms=vocabulary.whole_terms(first_occurrence[name_lines]),
+        name_hashes=terms.key_hashes(vocabulary.whole_terms(first_occurrence[lines.count : name_lines[0] + 1])),
         name_words=np.array([terms.short_words(name) for name in names], "S8").view(np.uint64),
         place_starts=layout.place_starts,
         places=_places(lines, layout, np.diff(words_before[place_bounds])),
@@ -109,7 +110,6 @@ def _definitions(lines: Lines, layout: Layout) -> dict[str, Any]:
     return {
         "definition_starts": layout.definition_starts,
         "definitions": _table(columns),
-        "name_hashes": np.array([terms.name_hash(each.name) for each in layout.definitions], np.uint32),
         "title_offsets": (title_starts[:-1] - file_title_starts[file]).astype(np.uint32),
         "title_starts": file_title_starts,
         "titles": np.frombuffer(b"".join(titles), np.uint8),

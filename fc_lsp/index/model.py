@@ -65,8 +65,12 @@ class Model:
         return vectors
 
     def embed(self, words: Sequence[str]) -> NDArray[np.float32]:
-        tokens = np.array([token for word in self.tokens(words) for token in word], np.intp)
-        return quantize(self.vectors(tokens).sum(axis=0, keepdims=True)).ravel()
+        """A row for all the words together, then a row for each."""
+        tokens = self.tokens(words)
+        owners = np.array([number for number, word in enumerate(tokens, 1) for _ in word])
+        members = (owners == np.arange(len(words) + 1)[:, None]).astype(np.float32)
+        members[0] = 1
+        return quantize(members @ self.vectors(np.array([token for word in tokens for token in word], np.intp)))
 
     def _unscaled(self, tokens: NDArray[np.intp]) -> NDArray[np.float32]:
         vectors = self._table[tokens if self._mapping is None else self._mapping[tokens]].astype(np.float32, copy=False)

@@ -10,16 +10,9 @@ class FileRole(IntFlag):
     BENCHMARK = auto()
     VENDORED = auto()
     GENERATED = auto()
-    LEGACY = auto()
-    TOOLING = auto()
-    DOCUMENTATION = auto()
-    DECLARATIONS = auto()
     HEADER = auto()
-    ENTRY = auto()
-    INTERNAL = auto()
     SOURCE = auto()
     ASSET = auto()
-    TEST_SUPPORT = auto()
 
 
 # Files that rank below the implementation unless a query asks for them.
@@ -31,17 +24,11 @@ _PATTERNS = {
     FileRole.TEST: r"""(?:^|[/_.-])(?:tests?|specs?|unittests?|e2e|testsuite|testdata|fixtures?|__tests__|mocks)/
         | ^tests?[_-]
         | (?:^|/)(?:test_[^/]*|conftest\.py|tests?\.\w+)$ | [_.-](?:tests?|spec|unittest|suite|test-d|tst)\.\w+$""",
-    FileRole.TEST_SUPPORT: r"(?:^|[/_.-])(?:test|tests|testing|testutils?|testkit|mock|fake|stubs?)(?:[/_.-])",
     FileRole.EXAMPLE: r"(?:^|[/_.-])(?<!com/)(?<!org/)(?:examples?|samples?|demos?|tutorials?|playgrounds?|docs_src|snippets)[/.]",
     FileRole.BENCHMARK: r"(?:^|[/_.-])(?:bench|benches|benchmarks?|perf|fuzz|fuzzer|fuzzing|jmh)[/_.-]",
     FileRole.VENDORED: r"(?:^|/)_?(?:vendor|vendored|third[_-]?party|3rd[_-]?party|deps|external|extern|pods)/",
     FileRole.GENERATED: r"(?:^|/)(?:dist|generated|single[_-](?:include|header)|amalgamation)/|[._](?:generated|gen|pb|pb2|designer|bundle)\.\w+$",
-    FileRole.LEGACY: r"(?:^|[/_.-])(?:legacy|compat|deprecated|obsolete|old|backports?|polyfills?)[/_.-]",
-    FileRole.TOOLING: r"^(?:scripts?|tools?|utils|ci|build[^/]*|cmake|hack)/|(?:^|/)\.[^/]|[./]config\.[cm]?[jt]s$",
-    FileRole.DOCUMENTATION: r"(?:^|/)(?:docs?|documentation|guides?|website|site|www)/",
-    FileRole.DECLARATIONS: r"\.(?:d\.[cm]?ts|pyi|rbs|mli)$|_fwd\.\w+$",
     FileRole.HEADER: r"\.(?:h|hh|hpp|hxx)$",
-    FileRole.INTERNAL: r"(?:^|/)(?:internals?|private|details?|impl)/",
     FileRole.SOURCE: r"(?:^|/)(?:src|lib|sources?|include|core|pkg|app)/",
     FileRole.ASSET: r"\.(?:css|scss|less|erb|eex|heex|j2|jinja2|cmake|mk|gradle|kts|bat|bazel|bzl|sbt|inc|am|in)$"
     r"|(?:^|/)(?:makefile|dockerfile|rakefile|gemfile|cmake_?lists\.txt)$|(?:^|/)(?:templates?|locales?|assets)/",
@@ -56,7 +43,7 @@ def roles_of(path: str, text: bytes) -> int:
     roles = sum(role.value for role, pattern in _ROLE_PATTERNS if pattern.search(spelt))
     if _GENERATED_MARK.search(text[:600].lower()):
         roles |= FileRole.GENERATED.value
-    return roles | (FileRole.ENTRY.value if _stem(path) in _ENTRY_NAMES else 0)
+    return roles
 
 
 def known_name(path: str) -> str:

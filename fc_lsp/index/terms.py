@@ -3,7 +3,6 @@
 import re
 import threading
 import unicodedata
-import zlib
 from collections.abc import Iterable
 
 import numpy as np
@@ -23,6 +22,7 @@ IDENTIFIER_BYTES = bytes(byte if byte >= 0x80 or chr(byte).isalnum() or chr(byte
 _ascii_words = semble_parts.word_pattern().findall
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
 _SCRIPT_RUNS = re.compile(f"([{_UNSPACED}]+)|([^ {_UNSPACED}]+)")
+_MULTIPLIERS = np.array([0x9E3779B1, 0x85EBCA6B, 0xC2B2AE35, 0x27D4EB2F, 0x165667B1], np.uint32)
 _stemmers = threading.local()
 
 
@@ -35,14 +35,13 @@ def words_of(identifier: str) -> list[str]:
     return _ascii_words(identifier) if identifier.isascii() else _unicode_words(identifier)
 
 
+def lower_words(text: str) -> list[str]:
+    return [word.lower() for identifier in identifiers_of(text) for word in words_of(identifier)]
+
+
 def whole_of(name: str) -> str:
     """The one spelling of `getUser`, `get_user` and `GET-USER`."""
-    return "".join(word for identifier in identifiers_of(name) for word in words_of(identifier)).lower()
-
-
-def name_hash(name: str) -> int:
-    """Equal for names that differ only in case and separators."""
-    return zlib.crc32(name.casefold().encode().translate(None, b"_-$?!"))
+    return "".join(lower_words(name))
 
 
 def stems_of(words: Iterable[str]) -> list[str]:
@@ -55,12 +54,17 @@ def stems_of(words: Iterable[str]) -> list[str]:
 
 def short_words(name: str) -> list[bytes]:
     """A fixed number of stems from a name, each cut to fit a machine word, for comparing many names at once."""
-    words = [word.lower() for identifier in identifiers_of(name) for word in words_of(identifier)]
+    words = lower_words(name)
     return [stem.encode()[:8] for stem in stems_of(words[:NAME_WORDS])] + [b""] * (NAME_WORDS - len(words))
 
 
 def term_keys(stems: Iterable[str]) -> NDArray[np.bytes_]:
     return np.array([stem.encode() for stem in stems], dtype=TERM_DTYPE)
+
+
+def key_hashes(keys: NDArray[np.bytes_]) -> NDArray[np.uint32]:
+    hashes: NDArray[np.uint32] = keys.view(np.uint32).reshape(-1, len(_MULTIPLIERS)) @ _MULTIPLIERS
+    return hashes
 
 
 def _unicode_words(identifier: str) -> list[str]:

@@ -10,6 +10,7 @@ from fc_lsp.index.segment import Seen
 from fc_lsp.search import exact
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.file_signals import file_signals
+from fc_lsp.search.messages import message_sources
 from fc_lsp.search.place_signals import Shortlist, Signals
 from fc_lsp.search.postings import Postings, best, sums
 from fc_lsp.search.query import Query
@@ -29,6 +30,7 @@ _FIRST_PASS = {
     Seen.LEADING_COMMENT: 0.15,
 }
 _PRESENCE = 0.3
+_DEFINES = Seen.WHOLE_DEFINED_NAME.value << 8
 
 
 @dataclass(frozen=True)
@@ -63,10 +65,13 @@ def gather(corpus: Corpus, allowed: NDArray[np.bool_], query: Query, wording: Wo
     found = exact.named_files(corpus, allowed, query, limit) if query.file_name else []
     for literal in query.literals[:3]:
         found += exact.literals(corpus, allowed, literal, scores, limit)
-    if wording.symbol_stem and not found:
-        own = (postings.terms == wording.stems.index(wording.symbol_stem)) if wording.symbol_stem in wording.stems else False
-        defining = postings.files[own & (postings.fields >> 8 & Seen.WHOLE_DEFINED_NAME.value > 0)]
-        found += exact.definitions(corpus, query, defining[best(scores[defining], count, 0)].tolist())
+    if not found:
+        for term in wording.name_terms:
+            defining = postings.files[(postings.terms == term) & (postings.fields & _DEFINES > 0)]
+            found += exact.definitions(corpus, query, wording.stems[term], defining[best(scores[defining], count, 0)].tolist())
+        found += message_sources(query, wording, allowed)
+    if not found and query.symbol and not query.text.isascii():
+        found = exact.literals(corpus, allowed, query.text, scores, limit)
 
     files = best(scores, count, 0)
     if found:
@@ -74,8 +79,8 @@ def gather(corpus: Corpus, allowed: NDArray[np.bool_], query: Query, wording: Wo
     if not len(files):
         return None
     candidates = postings.of(files)
-    vector = corpus.model.embed(wording.words) if corpus.model else None
-    shortlist = Shortlist(candidates, query, wording, scores.take(files), vector, limit)
-    signals = file_signals(candidates, query, wording, shortlist, found, vector)
+    vectors = corpus.model.embed(wording.words) if corpus.model else None
+    shortlist = Shortlist(candidates, wording, scores.take(files), None if vectors is None else vectors[0], limit)
+    signals = file_signals(candidates, query, wording, shortlist, found, vectors)
     coverage = (candidates.fields[:, : wording.word_count] > 0) @ wording.weights[: wording.word_count]
     return Evidence(files, signals, shortlist, found, float(coverage.max()))

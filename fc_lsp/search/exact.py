@@ -19,6 +19,7 @@ from fc_lsp.search.query import MAX_WORDS, Query
 from fc_lsp.types import Kind
 
 _VALUE_KINDS = frozenset({Kind.VARIABLE, Kind.CONSTANT, Kind.PROPERTY})
+_MAX_NAMESAKES = 50
 _MAX_LITERAL_FILES = 2000
 _MAX_LITERAL_READS = 300
 _path_lists: WeakKeyDictionary[Segment, tuple[str, list[int]]] = WeakKeyDictionary()
@@ -36,28 +37,33 @@ class Exact(NamedTuple):
     lines: int = 0
 
 
-def definitions(corpus: Corpus, query: Query, files: list[int]) -> Iterator[Exact]:
-    *owners, name = query.symbol
-    wanted = terms.name_hash(name)
-    owner = terms.whole_of(owners[-1]) if owners else ""
-    # A lone word may be a topic rather than a name.
-    is_word = not owners and name.isalpha() and name.islower() and len(name) < 16
+def definitions(corpus: Corpus, query: Query, stem: str, files: list[int]) -> Iterator[Exact]:
+    """The definitions in those files whose whole name has that stem."""
+    *owners, name = query.symbol or [""]
+    wanted = terms.key_hashes(terms.term_keys([stem]))[0]
+    owner, spelling = terms.whole_of(owners[-1]) if owners else "", terms.whole_of(name)
+    is_word = not owners and len(terms.lower_words(name)) == 1
     for file in files:
         outline = Outline(*corpus.locate(file))
-        segment = outline.part.segment
+        hashes = outline.part.segment.name_hashes[outline.first : outline.end]
         is_aside = bool(corpus.roles.item(file) & ASIDE & ~query.roles)
-        for number in (segment.name_hashes[outline.first : outline.end] == wanted).nonzero()[0][:50].tolist():
-            fields = outline.definition(outline.first + number)
-            title, own_name = outline.title(outline.first + number)
-            kind, is_value = fields[DefinitionField.KIND], fields[DefinitionField.KIND] in _VALUE_KINDS
+        module = bool(owner) and owner in map(terms.whole_of, re.split(r"[/.]", corpus.path(file)))
+        for number in (outline.first + (hashes == wanted).nonzero()[0][:_MAX_NAMESAKES]).tolist():
+            fields = outline.definition(number)
+            title, own_name = outline.title(number)
+            kind = fields[DefinitionField.KIND]
             owned = bool(owner) and terms.whole_of(title[: -len(own_name) - 1].rpartition(".")[2]) == owner
-            in_module = bool(owner) and not owned and owner in map(terms.whole_of, re.split(r"[/.]", corpus.path(file)))
-            certainty = 1 + 16 * owned + 8 * in_module + 4 * fields[DefinitionField.DEFINES] + 2 * (own_name == name)
-            certainty += 0.5 * (not is_aside) + 0.25 * (not is_value) + 0.125 * (kind is not Kind.CONSTRUCTOR.value)
-            doubtful = is_word and (is_aside or is_value or (own_name != name and len(terms.words_of(own_name)) < 2))
+            spelt_so = own_name == name or terms.whole_of(own_name) == spelling
+            tests = (spelt_so, owned, module and not owned, fields[DefinitionField.DEFINES], own_name == name)
+            preferences = (not is_aside, kind not in _VALUE_KINDS, kind != Kind.CONSTRUCTOR)
+            certainty = 1 + sum(passed / 2**rank for rank, passed in enumerate((*tests, *preferences), 1))
+            # A phrase or a lone word may be a topic rather than a name.
+            is_lone_word = is_word and len(terms.lower_words(own_name)) < 2
+            is_topic = is_lone_word and (own_name != name or (name.islower() and (is_aside or kind in _VALUE_KINDS)))
             length = fields[DefinitionField.LAST_LINE] - fields[DefinitionField.FIRST_LINE]
             line = fields[DefinitionField.NAME_LINE]
-            yield Exact(file, line, own_name, 0 if doubtful else certainty, "definition", kind in TYPE_KINDS, length)
+            is_type = kind in TYPE_KINDS
+            yield Exact(file, line, own_name, 0 if is_topic or not name else certainty, "definition", is_type, length)
 
 
 def named_files(corpus: Corpus, allowed: NDArray[np.bool_], query: Query, limit: int) -> list[Exact]:
@@ -86,8 +92,8 @@ def _last_line(corpus: Corpus, file: int) -> int:
 
 def literals(corpus: Corpus, allowed: NDArray[np.bool_], literal: str, scores: NDArray[np.float64], limit: int) -> list[Exact]:
     """The lines that hold a literal, in any case. Only lines that hold all its words are read."""
-    literal = max(literal.split("\n"), key=len).strip()
-    words = [word.lower() for identifier in terms.identifiers_of(literal) for word in terms.words_of(identifier)]
+    literal = max(literal.split("\n"), key=len)
+    words = terms.lower_words(literal)
     # The first and last word may be parts of longer ones.
     for needed in filter(None, (words, words[:-1], words[1:-1])):
         if found := _literal_lines(corpus, allowed, literal, needed[:MAX_WORDS], scores, limit):

@@ -22,7 +22,7 @@ def file_signals(
     wording: Wording,
     shortlist: Shortlist,
     exact: list[Exact],
-    vector: NDArray[np.float32] | None,
+    vectors: NDArray[np.float32] | None,
 ) -> Signals:
     words, typed, weights = wording.word_count, wording.typed_count, wording.weights
     seen = candidates.fields >> 8
@@ -47,31 +47,25 @@ def file_signals(
         "words in path": in_path @ early,
         "subject in path": in_path @ subject,
         "prominent words": (word_seen & _PROMINENT > 0) @ early,
-        "top-level names": (word_seen & Seen.TOP_NAME.value > 0) @ early,
         "type names": (word_seen & Seen.WHOLE_TYPE_NAME.value > 0) @ topic,
         "coverage": (lines > 0) @ weights[:words],
-        "compound present": (compound_seen & Seen.WHOLE.value > 0) @ weights[words:typed],
         "compound in summary": (compound_seen & Seen.SUMMARY.value > 0) @ weights[words:typed],
-        "compound defined": defines[:, : typed - words] @ weights[words:typed],
         "sole definer": (defines / np.sqrt(defines.sum(axis=0) + 0.5)).max(axis=1, initial=0),
         "strong places": shortlist.strong_places,
         "best place": shortlist.best_of_file("words in place"),
         "best line": shortlist.best_of_file("words on one line"),
         "best neighbours": shortlist.best_of_file("neighbours on one line"),
-        "best name": shortlist.best_of_file("compound in its name"),
-        "message in file": shortlist.best_of_file("message"),
         **_name_signals(candidates, wording, seen, early),
-        **_definition_signals(candidates, exact),
+        **_definition_signals(candidates, exact, len(query.subject)),
         **standing_signals(candidates, query.roles, query.role_interest),
     }
-    model = candidates.corpus.model
-    if model and vector is not None:
+    if vectors is not None:
         files = candidates.file_rows("file_vectors").astype(np.float64)
         # What the candidates have in common says nothing about which is best.
         files -= files.sum(axis=0) / len(files)
-        signals["meaning of file"] = standardised(300 * (files @ vector) / (np.sqrt(np.einsum("ij,ij->i", files, files)) + 1))
+        signals["meaning of file"] = standardised(300 * (files @ vectors[0]) / (np.sqrt(np.einsum("ij,ij->i", files, files)) + 1))
         signals["meaning of best place"] = standardised(1000 * shortlist.best_of_file("meaning of place"))
-        signals["meaning of name"] = standardised(candidates.file_rows("name_vectors") @ vector)
+        signals["meaning of name"] = standardised((candidates.file_rows("name_vectors") @ vectors[1:].T * early).max(axis=1))
     return signals
 
 
@@ -89,9 +83,9 @@ def standing_signals(candidates: Candidates, wanted_roles: int, interest: float)
         "source folder": roles & FileRole.SOURCE.value > 0,
         "depth": np.log1p(fields[:, FileField.DEPTH]),
         "share in functions": fields[:, FileField.FUNCTION_PERCENT] / 100,
-        "size": size,
         "odd size": np.square(size - 2.3),
-        **{"role " + role.name: roles & role.value > 0 for role in FileRole},
+        "header": roles & FileRole.HEADER.value > 0,
+        "asset or build file": roles & FileRole.ASSET.value > 0,
     }
 
 
@@ -117,13 +111,13 @@ def _name_signals(candidates: Candidates, wording: Wording, seen: NDArray[np.uin
     }
 
 
-def _definition_signals(candidates: Candidates, exact: list[Exact]) -> Signals:
+def _definition_signals(candidates: Candidates, exact: list[Exact], words: int) -> Signals:
     is_type, length = np.zeros((2, len(candidates.files)))
     for each in exact:
         slot = candidates.files.searchsorted(each.file)
         is_type[slot] = max(is_type[slot], each.is_type)
         length[slot] = max(length[slot], each.lines + 1)
-    return {"defines the type": is_type, "length of definition": np.log1p(length) / 4}
+    return {"defines the type": is_type, "length of definition": np.log1p(length) / 4, "defines the phrase": (length > 0) * min(words - 1, 3.0) / 3}
 
 
 def _shares(values: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -25,7 +25,7 @@ def nearest_in_meaning(corpus: Corpus, allowed: NDArray[np.bool_], words: Sequen
     real = [word for word, tokens in zip(words, model.tokens(words), strict=True) if 0 < len(tokens) <= _MAX_TOKENS_OF_A_WORD]
     if not real:
         return []
-    vector = model.embed(real)
+    vector = model.embed(real)[0]
     closeness = np.concatenate([np.einsum("ij,j->i", part.segment.file_vectors, vector) for part in corpus.parts])
     found = []
     for file in best((closeness + corpus.tie_breakers) * allowed, max(_FILES, limit), 0).tolist():

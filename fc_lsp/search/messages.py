@@ -1,21 +1,84 @@
-"""Tells whether a line of code is the source of a pasted message, values and all."""
+"""Finds the line that produces a pasted message, although the message has values where the line has placeholders."""
 
 import re
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fc_lsp.index.roles import ASIDE
+from fc_lsp.index.segment import PLACE_LINES, PlaceField, Seen
+from fc_lsp.search.exact import Exact
+from fc_lsp.search.hits import Outline
+from fc_lsp.search.postings import best, line_bits, sums
+from fc_lsp.search.query import Query
+from fc_lsp.search.wording import Wording
 
 _STRING = re.compile(r"""(["'`])((?:\\.|(?!\1)[^\\])*)\1""")
 _PLACEHOLDER = re.compile(r"%[-+#\d.*lhz]*[a-zA-Z@]|[$#]?\{[^{}]*\}|\\\([^()]*\)|\$\w+|\\[nrt]")
 _WORD = re.compile(r"\w+")
+_SOUNDS_PASTED = re.compile(
+    r"[\d\"'`/=]|: |\.$|^[A-Z][a-z]* |\b(?:no|not|cannot|fail(?:ed|s)|unable|invalid|must|un(?:known|expected|supported)"
+    r"|expected|missing|already)\b"
+)
 _MIN_WORDS = 3
 _MAX_LINE = 500
+_FILES, _READS = 60, 12
+# The share of the query that a string must account for.
+_ENOUGH, _ENOUGH_IF_ASIDE = 0.4, 0.8
 
 
-def message_match(line: str, query: str) -> float:
-    """From 0 to 1. The query must hold a string's fixed words in their order, or itself be a part of the line."""
+def message_sources(query: Query, wording: Wording, allowed: NDArray[np.bool_]) -> Iterator[Exact]:
+    if query.symbol or query.is_question or len(query.words) < _MIN_WORDS:
+        return
+    postings, words = wording.postings, wording.word_count
+    corpus = postings.corpus
+    # Other queries must stand in a string word for word, which is quickly ruled out.
+    needed = min(2, words) if _SOUNDS_PASTED.search(query.text) else words
+    in_strings = (postings.fields & (Seen.STRING.value << 8) > 0) & (postings.terms < words)
+    # Values in a message are rare words too, so rarity may count only a little.
+    worth = (1 + wording.weights / 2) * (np.arange(len(wording.weights)) < words)
+    scores = sums(postings.files[in_strings], worth.take(postings.terms[in_strings]), corpus.size)
+    files = best(scores * (scores >= needed) * allowed * corpus.priors, _FILES, 0)
+    if not len(files):
+        return
+    candidates = postings.of(files)
+    counts = sums(candidates.occurrence_places, worth.take(candidates.occurrence_terms), len(candidates.place_slots))
+    places = (counts >= needed).nonzero()[0]
+    if not len(places):
+        return
+    fields = candidates.place_rows("places", places)
+    masks = candidates.line_masks(places)[:, :words] & fields[:, PlaceField.STRING_LINES, None].astype(np.uint32)
+    crowded = (np.count_nonzero(masks, axis=1) >= needed).nonzero()[0]
+    by_line = (worth[:words] @ line_bits(masks[crowded])[:, :, :PLACE_LINES]).round(6).ravel()
+    line_files = files[candidates.place_slots[places[crowded]]].repeat(PLACE_LINES)
+    lines = (fields[crowded, PlaceField.FIRST_LINE, None] + np.arange(PLACE_LINES)).ravel()
+    order = (by_line + corpus.priors[line_files] - lines * 1e-14) * (by_line >= needed)
+    for at in best(order, _READS, 0).tolist():
+        file, line = line_files.item(at), lines.item(at)
+        share = _share_matched(Outline(*corpus.locate(file)).lines(line, line)[0], query.text)
+        is_aside = bool(corpus.roles.item(file) & ASIDE)
+        if share >= (_ENOUGH_IF_ASIDE if is_aside else _ENOUGH):
+            yield Exact(file, line, "", 1 + share * (0.6 if is_aside else 1), "message")
+
+
+def _share_matched(line: str, query: str) -> float:
+    """The query must hold a string's fixed words in their order, or be a long part of the line."""
     line, query = line[:_MAX_LINE].lower(), query.lower()
     asked = _WORD.findall(query)
-    matched = len(asked) if query in line else 0
+    matched = len(asked) if len(asked) > _MIN_WORDS and query in line else 0
     for _, string in _STRING.findall(line):
-        fixed, remaining = _WORD.findall(_PLACEHOLDER.sub(" ", string)), iter(asked)
-        if len(fixed) > matched and all(word in remaining for word in fixed):
-            matched = len(fixed)
-    return min(1.0, (matched - _MIN_WORDS + 1) / 3) * (matched / len(asked)) ** 0.5 if matched >= _MIN_WORDS else 0.0
+        pieces = [_WORD.findall(piece) for piece in _PLACEHOLDER.split(string)]
+        count = sum(map(len, pieces))
+        if count > matched and _holds_in_order(asked, pieces):
+            matched = count
+    return matched / len(asked) if matched >= _MIN_WORDS else 0.0
+
+
+def _holds_in_order(words: list[str], pieces: list[list[str]]) -> bool:
+    text, at = " ".join(words), 0
+    for piece in map(" ".join, pieces):
+        if (at := text.find(piece, at)) < 0:
+            return False
+        at += len(piece)
+    return True

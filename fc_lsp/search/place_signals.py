@@ -4,17 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fc_lsp.index.segment import PLACE_LINES, PlaceField
-from fc_lsp.search.hits import Outline
-from fc_lsp.search.messages import message_match
-from fc_lsp.search.postings import Candidates, best, sums
-from fc_lsp.search.query import Query
+from fc_lsp.search.postings import Candidates, best, line_bits, sums
 from fc_lsp.search.wording import Wording
 
 Signals = dict[str, NDArray[np.floating] | NDArray[np.bool_]]
 
 _SHORTLIST = 40
 _TYPICAL_PLACE_WORDS = 60
-_MESSAGE_READS = 2
 # By the number of lines that hold a term.
 _SATURATED = np.arange(33) / (np.arange(33) + 1.0)
 
@@ -24,11 +20,6 @@ def standardised(values: NDArray[np.floating]) -> NDArray[np.float64]:
     centred = values.astype(np.float64)
     centred -= centred.sum() / len(centred)
     return centred / (np.sqrt(centred @ centred / len(centred)) + 1.0)
-
-
-def line_bits(masks: NDArray[np.uint32]) -> NDArray[np.uint8]:
-    """A last axis with one entry for each bit."""
-    return np.unpackbits(np.ascontiguousarray(masks).view(np.uint8), bitorder="little").reshape(*masks.shape, 32)
 
 
 def shortlist_places(candidates: Candidates, scores: NDArray[np.float64], file_bonus: NDArray[np.float64], count: int) -> NDArray[np.intp]:
@@ -45,7 +36,6 @@ class Shortlist:
     def __init__(
         self,
         candidates: Candidates,
-        query: Query,
         wording: Wording,
         file_scores: NDArray[np.float64],
         vector: NDArray[np.float32] | None,
@@ -76,36 +66,22 @@ class Shortlist:
         pairs = lines[:, : words - 1] & lines[:, 1:words]
         self.signals: Signals = {
             "words in place": counts / (counts + (0.6 + 0.6 / _TYPICAL_PLACE_WORDS * size)[:, None]) @ weights[:words],
-            "words in code": (masks[:, :words] & code[:, None] > 0) @ weights[:words],
+            "words in strings": (masks[:, :words] & fields[:, PlaceField.STRING_LINES, None].astype(np.uint32) > 0) @ weights[:words],
+            "coverage of place": (counts > 0) @ weights[:words],
+            "plain coverage": (counts > 0).sum(axis=1) / words,
+            "lines with words": np.log1p(np.bitwise_count(np.bitwise_or.reduce(lines, axis=1)), dtype=np.float64),
+            "rare in its file": (counts > 0) / np.sqrt((candidates.fields[:, :words] >> 24).take(self.slots, axis=0) + 1.0) @ weights[:words],
+            "beyond the path": ((masks[:, :words] > 0) & (candidates.fields[:, :words] & 0x500 == 0).take(self.slots, axis=0)) @ weights[:words],
+            "no code": code == 0,
             "words on one line": np.minimum(line_shares.max(axis=1), 1.5),
             "neighbours on one line": (pairs > 0) @ (weights[: words - 1] + weights[1:words]) / 2,
             "words in its name": in_name[:, :words] @ weights[:words],
             "compound in its name": (in_name[:, words:] * weights[words:]).max(axis=1, initial=0),
             "compound in place": ((lines[:, words:] > 0) * weights[words:]).max(axis=1, initial=0),
             "lines of code": np.log1p(np.bitwise_count(code), dtype=np.float64),
-            "message": self._messages(candidates, query, fields, bits),
         }
         if vector is not None:
             self.signals["meaning of place"] = standardised(candidates.place_rows("place_vectors", places) @ vector)
 
     def best_of_file(self, signal: str) -> NDArray[np.float64]:
         return np.maximum.reduceat(self.signals[signal], self.file_starts)
-
-    def _messages(
-        self, candidates: Candidates, query: Query, fields: NDArray[np.int32], bits: NDArray[np.uint8]
-    ) -> NDArray[np.float64]:
-        """Reads the few lines with a string that hold much of the query, and moves their places' best line there."""
-        matches = np.zeros(len(fields))
-        if query.symbol or len(query.words) < 3:
-            return matches
-        quoted = line_bits(fields[:, PlaceField.STRING_LINES].astype(np.uint32))[:, :PLACE_LINES]
-        held = bits.sum(axis=1, dtype=np.uint8) * quoted
-        most = held.max(axis=1)
-        files = candidates.files.take(self.slots)
-        order = most + candidates.corpus.priors.take(files) / 2 - self.lines * 1e-13
-        for at in best(order, _MESSAGE_READS, max(2, min(bits.shape[1] // 3, 4))).tolist():
-            line = fields.item(at, PlaceField.FIRST_LINE) + int(held[at].argmax())
-            text = Outline(*candidates.corpus.locate(files.item(at))).lines(line, line)[0]
-            if match := message_match(text, query.text):
-                matches[at], self.lines[at] = match, line
-        return matches

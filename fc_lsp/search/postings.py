@@ -100,6 +100,11 @@ class Candidates:
         return masks[:-1]
 
 
+def line_bits(masks: NDArray[np.uint32]) -> NDArray[np.uint8]:
+    """A last axis with one entry for each bit."""
+    return np.unpackbits(np.ascontiguousarray(masks).view(np.uint8), bitorder="little").reshape(*masks.shape, 32)
+
+
 def sums(groups: NDArray[np.integer], values: NDArray[np.floating], size: int) -> NDArray[np.float64]:
     """The sum of the values in each group. NumPy alone would give integers where there are no values."""
     return np.bincount(groups, values, size).astype(np.float64, copy=False)

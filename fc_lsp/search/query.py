@@ -19,6 +19,10 @@ _QUALIFIER = re.compile(r"\.|::|:|#|->|\\")
 _FILE_NAME = re.compile(
     r"(?:\./)?([\w@+./\\-]*[\w+-]\.\w{1,10}|[\w@+.-]+(?:/[\w@+.-]+)+|[A-Z]\w+file)(?::(\d{1,9}))?(?::\d+)?:?"
 )
+_QUESTION = re.compile(
+    r"(?:how|what|where|which)(?: code)?(?: (?:do|does|is|are|s|handles))?(?: (?:the|we|i))? (.+?)"
+    r"(?: (?:do|works?|defined|declared|implemented|handled))?"
+)
 # More words than this add time and no precision.
 MAX_WORDS = 24
 
@@ -47,12 +51,17 @@ class Query:
     text: str
     identifiers: list[list[str]]  # The lower-case words of each.
     words: list[str]
+    subject: list[str]  # The words less the frame of a question.
     literals: list[str]
     symbol: list[str]  # Owners, then the name, if the query could be one symbol.
     file_name: str
     file_line: int | None
     roles: int  # The kinds of file that it names, such as tests.
     role_interest: float  # From 0, which leaves their penalty whole, to 2, which makes it a bonus.
+
+    @property
+    def is_question(self) -> bool:
+        return len(self.subject) < len(self.words)
 
 
 def take_filters(request: SearchRequest) -> tuple[SearchRequest, SearchRequest]:
@@ -90,6 +99,7 @@ def parse(text: str) -> Query:
         text=text,
         identifiers=identifiers,
         words=words,
+        subject=framed[1].split() if (framed := _QUESTION.fullmatch(" ".join(words))) and not symbol else words,
         literals=literals,
         symbol=_QUALIFIER.split(symbol[1]) if symbol else [],
         file_name=file_name[1].replace("\\", "/") if file_name else "",

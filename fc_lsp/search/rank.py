@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from fc_lsp.index import terms
 from fc_lsp.notices import Code, notice
 from fc_lsp.search import weights as weighing
 from fc_lsp.search.corpus import Corpus
@@ -36,7 +35,7 @@ def search(corpus: Corpus, allowed: NDArray[np.bool_], text: str, options: Optio
     spots = ranked_spots(corpus, evidence, weighing.shipped(corpus.model is not None), options.explain)
     hits = hits_at(corpus, spots, wording.stems[: wording.typed_count], options.limit)
     is_weak = evidence.coverage * (1 - wording.unknown_share) < _WEAK_COVERAGE
-    notices = () if evidence.exact else (_NO_LITERAL,) if query.literals else (_WEAK,) if is_weak else ()
+    notices = () if any(each.certainty for each in evidence.exact) else (_NO_LITERAL,) if query.literals else (_WEAK,) if is_weak else ()
     return SearchResult(hits=tuple(hits), notices=notices, follow_up=follow_up(hits, query))
 
 
@@ -48,7 +47,7 @@ def ranked_spots(corpus: Corpus, evidence: Evidence, weights: dict[str, Weights]
         return weighing.parts(evidence.file_signals, weights["files"], slot) | more if explain else None
 
     slots = files.searchsorted([each.file for each in evidence.exact]).tolist() if evidence.exact else []
-    exact = sorted(zip(evidence.exact, slots, strict=True), key=lambda pair: (-pair[0].certainty, -file_scores[pair[1]], not pair[0].is_type))
+    exact = sorted(zip(evidence.exact, slots, strict=True), key=lambda pair: (-pair[0].certainty, -file_scores[pair[1]], not pair[0].is_type, -pair[0].lines))
     doubtful = {each.file: each for each, _ in reversed(exact) if not each.certainty}
     for each, slot in exact:
         if each.certainty:
@@ -59,7 +58,10 @@ def ranked_spots(corpus: Corpus, evidence: Evidence, weights: dict[str, Weights]
     repeats = np.arange(len(by_file)) - shortlist.file_starts.take(shortlist.slots)
     place_scores = place_scores.take(by_file)
     behind = place_scores - place_scores.take(shortlist.file_starts).take(shortlist.slots)
-    totals = file_scores.take(shortlist.slots) + weights["order"]["behind"] * behind - weights["order"]["repeat"] * np.sqrt(repeats)
+    order = weights["order"]
+    # A file whose path answers the query is the answer itself, and needs no second hit.
+    penalty = order["repeat"] + order["repeat if in path"] * evidence.file_signals["words in path"].take(shortlist.slots)
+    totals = file_scores.take(shortlist.slots) + order["behind"] * behind - (repeats > 0) * penalty - order["each repeat"] * repeats
     for at in (-totals).argsort(kind="stable").tolist():
         slot, place = shortlist.slots.item(at), by_file.item(at)
         more = weighing.parts(shortlist.signals, weights["places"], place) if explain else {}
@@ -71,6 +73,6 @@ def ranked_spots(corpus: Corpus, evidence: Evidence, weights: dict[str, Weights]
 
 def follow_up(hits: list[Hit], query: Query | None) -> tuple[str, ...]:
     """The names among the hits that the query did not already ask for."""
-    asked = terms.name_hash(query.symbol[-1]) if query and query.symbol else None
+    asked = query.symbol[-1] if query and query.symbol else None
     titles = (hit.title for hit in hits if hit.kind not in (Kind.FILE, Kind.STRING))
-    return tuple(dict.fromkeys(title for title in titles if terms.name_hash(title.rpartition(".")[2]) != asked))[:_FOLLOW_UPS]
+    return tuple(dict.fromkeys(title for title in titles if title.rpartition(".")[2] != asked))[:_FOLLOW_UPS]

@@ -17,8 +17,8 @@ from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.evidence import first_pass
 from fc_lsp.search.file_signals import standing_signals
 from fc_lsp.search.hits import Outline, Source, Spot, hits_at
-from fc_lsp.search.place_signals import Signals, line_bits, shortlist_places, standardised
-from fc_lsp.search.postings import Postings, best, sums
+from fc_lsp.search.place_signals import Signals, shortlist_places, standardised
+from fc_lsp.search.postings import Postings, best, line_bits, sums
 from fc_lsp.search.rank import follow_up
 from fc_lsp.search.weights import Weights
 from fc_lsp.types import Options, SearchResult
@@ -27,6 +27,7 @@ _TERMS = 32
 _CANDIDATE_FILES = 40
 _CONTEXT_LINES = 10
 _MAX_CHARACTERS = 8000
+_MAX_WORDS = 100
 _NAME_WEIGHT = 0.15
 # The rest of the source's own file is in view already, so it gets one hit, below the best other file's.
 _OWN_FILE_RANK = 1
@@ -73,7 +74,7 @@ def gather_kin(corpus: Corpus, allowed: NDArray[np.bool_], source: Source, limit
     compounds = ["".join(split[identifier]) for identifier in identifiers if len(split[identifier]) > 1]
     stems, emphasis = _telling_terms(corpus, words, compounds)
     name = known_name(source.path)
-    name_words = [word.lower() for identifier in terms.identifiers_of(name) for word in terms.words_of(identifier)][:6]
+    name_words = terms.lower_words(name)[:6]
     if not stems:
         return None
     count = len(stems)
@@ -105,13 +106,9 @@ def gather_kin(corpus: Corpus, allowed: NDArray[np.bool_], source: Source, limit
     own_terms = terms.term_keys(terms.stems_of(words + compounds))
     signals: Signals = {
         "shared names": in_text[:, :count] @ weights,
-        "shared rare names": in_text[:, :count] @ (1 / postings.counts[:count].clip(1)) ** 0.5 / 4,
         "defines shared names": (seen[:, :count] & Seen.WHOLE_DEFINED_NAME.value > 0) @ weights,
-        "likeness of place": likeness.take(places),
         "uses the definition": in_text[:, count] * postings.rarity[count] / 5,
         "mentions the file": in_text[:, count + 1] * postings.rarity[count + 1] / 5,
-        "imports the file": seen[:, count + 1] & Seen.IMPORT.value > 0,
-        "same file name": seen[:, count + 1] & Seen.FILE_NAME.value > 0,
         "shared file name": (seen[:, count + 2 :] & Seen.FILE_NAME.value > 0) @ name_rarity,
         "named in the source": np.isin(candidates.file_rows("name_terms"), own_terms),
         "nearby folder": np.array([(len(commonprefix([path.split("/")[:-1], folder])) + 1) / (len(folder) + 1) for path in paths]),
@@ -119,7 +116,7 @@ def gather_kin(corpus: Corpus, allowed: NDArray[np.bool_], source: Source, limit
         **standing_signals(candidates, 0, 0),
     }
     if corpus.model:
-        vector = corpus.model.embed(words)
+        vector = corpus.model.embed(list(dict.fromkeys(words))[:_MAX_WORDS])[0]
         signals["meaning of place"] = standardised(candidates.place_rows("place_vectors", places) @ vector)
         if source.file is not None:
             part, row = corpus.locate(source.file)

@@ -11,7 +11,6 @@ from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.postings import Postings
 from fc_lsp.search.query import MAX_WORDS, STOP_WORDS, Query
 
-_ASKS_FOR_A_NAME = frozenset({"defined", "declared", "handles", "work", "works"})
 _MAX_REPAIRS = 2
 _COMPLETIONS = 3
 # The last word is taken as half-typed if it is this much rarer than a word that it starts.
@@ -34,22 +33,26 @@ class Wording:
         if self.is_long:
             by_stem = {stem: by_stem[stem] for stem in lexicon.rarest(corpus, list(by_stem), MAX_WORDS)}
         self.words = list(by_stem.values())
-        typed = [*map(terms.whole_of, query.symbol[-1:]), *("".join(words) for words in telling if len(words) > 1)]
-        phrase = _phrase(query.words)
-        compounds = terms.stems_of(filter(None, typed[:MAX_WORDS]))
-        joins = [] if self.is_long else terms.stems_of([phrase, *_joins(query.words, sequence)])
-        self.symbol_stem = compounds[0] if query.symbol and typed[0] else None
-        self._gather(list(by_stem), compounds, joins)
-        self.unknown_share = float(self.postings.rarity[: self.word_count] @ ~self.known[: self.word_count])
-        self.unknown_share /= float(self.postings.rarity[: self.word_count].sum())
-        if not (self.is_long or query.literals):
-            self._repair(query, typed[0] if query.symbol else phrase, compounds, joins)
+        whole = terms.whole_of(query.symbol[-1]) if query.symbol else "".join(query.subject)
+        self._names = [] if self.is_long or not whole else terms.stems_of([whole])
+        compounds = terms.stems_of(["".join(words) for words in telling if len(words) > 1][:MAX_WORDS])
+        joins = [] if self.is_long else terms.stems_of(_joins(query.words, sequence))
+        self._gather(list(by_stem), compounds + self._names * bool(query.symbol), joins)
+        rarity = self.postings.rarity[: self.word_count]
+        self.unknown_share = float(rarity @ ~self.known[: self.word_count] / rarity.sum())
+        if self._names and not query.literals:
+            self._repair(query, whole, compounds, joins)
+
+    @property
+    def name_terms(self) -> list[int]:
+        """The terms that would be the name of a definition, if the whole query were one."""
+        return [term for term in map(self.stems.index, self._names) if self.known[term]]
 
     def _gather(self, words: list[str], compounds: list[str], joins: list[str]) -> None:
         self.word_count = len(words)
         self.stems = words + [stem for stem in dict.fromkeys(compounds) if stem not in words]
         self.typed_count = len(self.stems)
-        self.stems += [stem for stem in dict.fromkeys(joins) if stem not in self.stems]
+        self.stems += [stem for stem in dict.fromkeys(joins + self._names) if stem not in self.stems]
         self.postings = Postings(self._corpus, terms.term_keys(self.stems))
         self.known: NDArray[np.bool_] = self.postings.counts > 0
         rarity = self.postings.rarity * self.known
@@ -60,13 +63,13 @@ class Wording:
         """Where the corpus lacks what was typed, take it for a half-typed word or a typo."""
         corpus = self._corpus
         counts = dict(zip(self.stems, self.postings.counts.tolist(), strict=True))
-        if counts.get(terms.stems_of([whole])[0]) and whole not in self.words:
+        if counts[self._names[0]] and whole not in self.words:
             return
         words, guesses = self.stems[: self.word_count], []
         still_typing = query.text[-1].isalnum()
-        if whole not in self.words:
+        if not counts[self._names[0]]:
             guesses = [stem for stem, _ in lexicon.completions(corpus, whole, _COMPLETIONS)] if still_typing else []
-            if query.symbol and not guesses:
+            if not guesses and (query.symbol or not self.known[: self.word_count].all()):
                 guesses = list(filter(None, [lexicon.correction(corpus, whole)]))
         unknown = [at for at, stem in enumerate(words) if not counts[stem]]
         if still_typing and self.words[-1] == query.words[-1] and counts[words[-1]] * _HALF_TYPED_RATIO < corpus.live_count + 10:
@@ -77,6 +80,7 @@ class Wording:
             if words[at] == self.stems[at]:
                 words[at] = lexicon.correction(corpus, self.words[at]) or self._longest_start(self.words[at]) or words[at]
         if guesses or words != self.stems[: self.word_count]:
+            self._names = guesses or self._names
             self._gather(words, compounds + guesses, joins)
             self.unknown_share *= float(np.mean(~self.known[unknown])) if unknown else 0
 
@@ -85,16 +89,6 @@ class Wording:
         starts = [word[:end] for end in range(len(word) - 1, max(4, len(word) - 5), -1)]
         found = lexicon.file_counts(self._corpus, starts).nonzero()[0] if starts else ()
         return starts[found[0]] if len(found) else None
-
-
-def _phrase(words: list[str]) -> str:
-    """What a question asks about, run together: "where is read config file defined" gives `readconfigfile`."""
-    first, end = 0, len(words)
-    if words[0] in ("how", "what", "where", "which"):
-        while first < end - 1 and (words[first] in STOP_WORDS or words[first] in _ASKS_FOR_A_NAME):
-            first += 1
-        end -= end - first > 1 and (words[-1] in _ASKS_FOR_A_NAME or words[-1] in STOP_WORDS)
-    return "".join(words[first:end])
 
 
 def _joins(words: list[str], telling: list[str]) -> list[str]:

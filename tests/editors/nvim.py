@@ -3,7 +3,8 @@
 import json
 
 from tests.editors.conftest import OTHER_SERVER, require
-from tests.editors.terminal import PROJECT, Terminal
+from tests.editors.terminal import PROJECT
+from tests.editors.thin_clients import Editor
 from tests.support.sandbox import write_files
 
 WITH_PLUGIN = f"vim.opt.runtimepath:append([[{PROJECT / 'editors/nvim'}]])\n"
@@ -18,7 +19,7 @@ vim.fn.chdir(folder)
 """
 
 
-class Neovim(Terminal):
+class Neovim(Editor):
     def __init__(self, box, *files, init=WITH_PLUGIN):
         write_files(box.home / ".config/nvim", {"init.lua": _LISTEN + init})
         super().__init__(box, [require("nvim"), "-n", "--", *files])
@@ -51,6 +52,3 @@ class Neovim(Terminal):
         """The file, the line, and the text before the cursor."""
         before = "vim.fn.getline('.'):sub(1, vim.fn.col('.') - 1)"
         return tuple(self.get(f"{{ vim.fn.expand('%:.'), vim.fn.line('.'), {before} }}"))
-
-    def wait_for_cursor(self, *place):
-        self.until(lambda: self.cursor()[: len(place)] == place)

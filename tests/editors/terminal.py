@@ -10,7 +10,7 @@ PROJECT = Path(__file__).resolve().parents[2]
 
 
 class Terminal:
-    def __init__(self, box, command, size=(160, 40)):
+    def __init__(self, box, command, size=(190, 40)):
         # A socket's path may be only about 100 bytes long, so it is given relative to the home folder.
         self._tmux = [require("tmux"), "-u", "-f", "/dev/null", "-S", "tmux.socket"]
         self.box = box

@@ -5,20 +5,10 @@ import pytest
 from tests.editors import thin_clients as shared
 from tests.editors.nvim import WITH_OTHER_SERVER, WITH_PLUGIN, Neovim
 from tests.editors.terminal import PROJECT
-from tests.editors.thin_clients import QUERY, rows_of
+from tests.editors.thin_clients import QUERY, START, rows_of
 from tests.support.windsurf import http_error, stall
 
-START = "src/billing/refund.py"
-
-
-@pytest.fixture
-def start(project, request):
-    def open_editor(*files, **options):
-        editor = Neovim(project, *files, **options)
-        request.addfinalizer(editor.close)
-        return editor
-
-    return open_editor
+start = shared.starter(Neovim)
 
 
 def test_searches_jumps_and_relates_beside_another_server(project, start):
@@ -167,6 +157,8 @@ def test_status_reindex_health_and_help(start):
     assert nvim.search("NextDelay")
     assert "Indexing" in nvim.get("vim.g.seen")
 
+    status = "vim.lsp.get_clients()[1]:request_sync('fc/status', vim.empty_dict(), 30000).result.state"
+    nvim.until(lambda: nvim.get(status) == "ready")
     nvim.command("cclose | Fc status")
     nvim.wait_for("This file:")
     nvim.press("Enter")

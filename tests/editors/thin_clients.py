@@ -5,14 +5,16 @@ import shutil
 import threading
 
 import psutil
+import pytest
 
-from tests.editors.terminal import PROJECT
+from tests.editors.terminal import PROJECT, Terminal
 from tests.support.windsurf import answer
 
+START = "src/billing/refund.py"
 QUERY = "total price of an invoice"
 # The name follows characters of several widths, so each way of counting columns gives another number.
-WIDE = {"src/wide.js": 'const face = "é😀"; function levitateZeppelin() {}\n'}
-WIDE_PREFIX = 'const face = "é😀"; function '
+WIDE = {"src/wide.js": 'console.log("é😀"); function levitateZeppelin() {}\n'}
+WIDE_PREFIX = 'console.log("é😀"); function '
 UNSAVED = "def juggle_flamingos(): return 1"
 AWKWARD_NAME = "~ $HOME %s #1 `touch ran`|$(touch ran) [é]*:7:\x1b[31m\n!touch ran.py"
 AWKWARD = {AWKWARD_NAME: "\n\ndef polish_meteorite():\n    return 1\n"}
@@ -20,6 +22,12 @@ AWKWARD_QUERY = "polish_meteorite %s %{1} `touch ran` $(touch ran) | !touch ran"
 DEEP_HIT = ("deep", "src/auth/session.rb")
 
 _ROW = re.compile(r"(\d+) (local|deep) +(\S.*?)  (\S+):(\d+)")
+
+
+class Editor(Terminal):
+    def wait_for_cursor(self, *place):
+        """As much as is given of the subclass's `cursor()`."""
+        self.until(lambda: self.cursor()[: len(place)] == place)
 
 
 def rows_of(result):
@@ -30,6 +38,21 @@ def rows_of(result):
 def rows_on(screen):
     """The same for the rows of a picker, from the top of the screen down, with each one's rank."""
     return {int(rank): (source, title, path, int(line)) for rank, source, title, path, line in _ROW.findall(screen)}
+
+
+def starter(editor_class):
+    """A fixture that starts the editor in the sample project, and closes it after the test."""
+
+    @pytest.fixture
+    def start(project, request):
+        def open_editor(*files, **options):
+            editor = editor_class(project, *files, **options)
+            request.addfinalizer(editor.close)
+            return editor
+
+        return open_editor
+
+    return start
 
 
 def hold_answer(service):

@@ -3,6 +3,9 @@ local message = require("fc-lsp.message")
 
 local M = {}
 
+-- The rank, the source, the gaps, and a picker's pointer and scroll bar.
+local MARGINS = 15
+
 ---@class fc.Row Lines and byte columns count from 1. All text but `file` is safe to show.
 ---@field rank integer
 ---@field source "local"|"deep"
@@ -41,15 +44,26 @@ function M.of(result)
   return rows
 end
 
+--- Drops leading folders, as a list that is too narrow would drop the file name and the line.
+local function shortened(place, room)
+  local rest, prefix = place, ""
+  while vim.fn.strdisplaywidth(prefix .. rest) > room and rest:find("/") do
+    rest, prefix = rest:match("/(.*)"), "…/"
+  end
+  return prefix .. rest
+end
+
 --- A picker's line, as pairs of text and highlight group.
 ---@param row fc.Row
+---@param window integer The list's.
 ---@return { [1]: string, [2]: string? }[]
-function M.chunks(row)
+function M.chunks(row, window)
+  local room = vim.fn.winwidth(window) - MARGINS - vim.fn.strdisplaywidth(row.title)
   return {
     { ("%2d "):format(row.rank), "FcRank" },
     { ("%-6s"):format(row.source), row.source == "deep" and "FcDeep" or "FcLocal" },
     { row.title .. "  " },
-    { ("%s:%d"):format(row.path, row.line), "FcPath" },
+    { shortened(("%s:%d"):format(row.path, row.line), room), "FcPath" },
   }
 end
 

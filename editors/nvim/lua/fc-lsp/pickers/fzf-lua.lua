@@ -10,9 +10,9 @@ local M = {}
 local RELOAD = { name = "f12", bytes = "\27[24~" }
 
 ---@param row fc.Row
-local function line_of(row)
+local function line_of(row, window)
   local line = ""
-  for _, chunk in ipairs(rows.chunks(row)) do
+  for _, chunk in ipairs(rows.chunks(row, window)) do
     line = line .. (chunk[2] and utils.ansi_from_hl(chunk[2], chunk[1]) or chunk[1])
   end
   return line
@@ -20,11 +20,19 @@ end
 
 local function previewer(row_of)
   local Previewer = require("fzf-lua.previewer.builtin").buffer_or_file:extend()
-  function Previewer.entry_to_file(_, line)
+  -- The inherited method passes the path to `expand()`, which runs what a file name holds in backticks.
+  function Previewer.parse_entry(_, line)
     local row = row_of(line)
-    return row and { path = row.file, bufnr = buffers.loaded(row.file), line = row.line, col = row.column } or {}
+    if not row then
+      return {}
+    end
+    return { title = row.path, path = row.file, bufnr = buffers.loaded(row.file), line = row.line, col = row.column }
   end
-  return Previewer
+  return {
+    _ctor = function()
+      return Previewer
+    end,
+  }
 end
 
 local function actions(live, row_of)
@@ -69,7 +77,7 @@ function M.open(live)
   local function answer()
     shown = live.rows
     for _, row in ipairs(shown) do
-      write(line_of(row))
+      write(line_of(row, vim.fn.bufwinid(terminal)))
     end
     write(nil)
     write = nil
@@ -104,14 +112,19 @@ function M.open(live)
     query = live.query,
     prompt = "> ",
     exec_empty_query = true,
+    -- A hidden fzf would keep Escape from our action.
+    no_hide = true,
     previewer = previewer(row_of),
     actions = actions(live, row_of),
     fzf_opts = { ["--multi"] = false },
-    keymap = { fzf = { true, load = ("pos(%d)+unbind(load)"):format(rows.rank_of(live.rows, live.chosen)) } },
+    keymap = { fzf = { result = ("pos(%d)+unbind(result)"):format(rows.rank_of(live.rows, live.chosen)) } },
     winopts = {
       title = " " .. live:title() .. " ",
       on_create = function(event)
         terminal = event.bufnr
+      end,
+      on_close = function()
+        live:leave(nil)
       end,
     },
   })

@@ -58,8 +58,8 @@ function M.open(live)
       live:ask(context.filter.search)
       return vim.tbl_map(item, live.rows)
     end,
-    format = function(entry)
-      return rows.chunks(entry.row)
+    format = function(entry, picker)
+      return rows.chunks(entry.row, picker.list.win.win)
     end,
     on_show = function(picker)
       follow_typing(live, picker)

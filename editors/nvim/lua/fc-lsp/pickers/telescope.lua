@@ -10,9 +10,9 @@ local M = {}
 local SPLITS = { horizontal = "split", vertical = "vsplit", tab = "tab split" }
 local namespace = vim.api.nvim_create_namespace("fc-lsp.telescope")
 
-local function display(entry)
+local function display(entry, picker)
   local text, highlights = "", {}
-  for _, chunk in ipairs(rows.chunks(entry.value)) do
+  for _, chunk in ipairs(rows.chunks(entry.value, picker.results_win)) do
     if chunk[2] then
       table.insert(highlights, { { #text, #text + #chunk[1] }, chunk[2] })
     end

@@ -19,10 +19,11 @@ FOLDS = 5
 _RIDGE = 1.0
 _NEWTON_STEPS = 12
 # How much one query of each group counts. The labelled ones are closest to what people ask.
-_FILE_GROUPS = {"source": 1.0, "whole": 1.0, "commit": 0.2, "typed": 0.15}
+_FILE_GROUPS = {"source": 1.0, "whole": 1.0, "commit": 0.2, "typed": 0.05}
 _PLACE_GROUPS = {"source": 1.0, "commit": 1.0, "typed": 0.3}
 _SECOND_TARGET = 0.6
-ORDER = {"behind": 0.5, "repeat": 2.0, "repeat if in path": 4.0, "each repeat": 0.3}
+# What a further hit in a file gives up, with a model and without. Less finds more lines, and fewer files.
+_REPEATS = {True: {"any": 3.5, "words in path": 5.0}, False: {"any": 3.0, "words in path": 5.0}}
 
 
 class Problem:
@@ -80,7 +81,7 @@ def problems(everything: list[Example]) -> dict[str, Problem]:
             others = found.files != example.source.file
             related.append((example, {name: values[others] for name, values in found.signals.items()}, truth[others], 1.0))
             continue
-        certain = any(each.certainty for each in found.exact)
+        certain = found.is_certain
         if not (certain and example.group == "typed"):
             files.append((example, found.file_signals, truth, _FILE_GROUPS[example.group]))
         if example.group in _PLACE_GROUPS and example.query.targets[0].start and not certain:
@@ -110,7 +111,7 @@ def fit_all(sets: dict[str, Problem], has_model: bool, held_out: int | None = No
     def usable(problem: Problem) -> list[str]:
         return [name for name in problem.names if has_model or not name.startswith("meaning")]
 
-    return {name: problem.fit(usable(problem), held_out) for name, problem in sets.items()} | {"order": ORDER}
+    return {name: problem.fit(usable(problem), held_out) for name, problem in sets.items()} | {"repeats": _REPEATS[has_model]}
 
 
 def measures(everything: list[Example]) -> dict[str, tuple[list[Example], Callable[..., float]]]:

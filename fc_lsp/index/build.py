@@ -14,7 +14,7 @@ from fc_lsp.index.lines import Lines
 from fc_lsp.index.model import Model, quantize
 from fc_lsp.index.outline import Definition
 from fc_lsp.index.roles import known_name, roles_of
-from fc_lsp.index.segment import IN_DEFINED_NAME, PostingField, Seen, Segment, starts_of
+from fc_lsp.index.segment import IMPORT_BITS, IN_DEFINED_NAME, PostingField, Seen, Segment, spans, starts_of
 from fc_lsp.index.vocabulary import WHOLE, Vocabulary, counts_matrix
 
 _TYPICAL_FILE_WORDS = 1500
@@ -71,8 +71,9 @@ def build_segment(documents: Sequence[Document], model: Model | None) -> Segment
         digests=np.array([digest_of(text) for text in texts], np.uint64),
         sizes=np.array([len(text) for text in texts], np.int64),
         files=_table(file_table),
-        name_terms=vocabulary.whole_terms(first_occurrence[name_lines]),
-        name_hashes=terms.key_hashes(vocabulary.whole_terms(first_occurrence[lines.count : name_lines[0] + 1])),
+        file_name_hashes=vocabulary.name_hashes(first_occurrence[name_lines]),
+        name_hashes=vocabulary.name_hashes(first_occurrence[lines.count : name_lines[0] + 1]),
+        imports=_imports(lines, vocabulary, first_occurrence),
         name_words=np.array([terms.short_words(name) for name in names], "S8").view(np.uint64),
         place_starts=layout.place_starts,
         places=_places(lines, layout, np.diff(words_before[place_bounds])),
@@ -84,6 +85,15 @@ def build_segment(documents: Sequence[Document], model: Model | None) -> Segment
 
 def _table(columns: Sequence[Any]) -> NDArray[np.int32]:
     return np.ascontiguousarray(np.array(columns, np.int32).T)
+
+
+def _imports(lines: Lines, vocabulary: Vocabulary, first_occurrence: NDArray[np.intp]) -> NDArray[np.uint8]:
+    line = np.flatnonzero(lines.is_import & ~lines.is_comment)
+    counts = first_occurrence[line + 1] - first_occurrence[line]
+    hashes = vocabulary.whole_hashes[vocabulary.occurrences[spans(first_occurrence[line], counts)]]
+    bits = np.zeros((len(lines.file_starts) - 1, IMPORT_BITS), bool)
+    bits[lines.file[line].repeat(counts), terms.import_bits(hashes)] = True
+    return np.packbits(bits, axis=1, bitorder="little")
 
 
 def _places(lines: Lines, layout: Layout, words: NDArray[np.int64]) -> NDArray[np.int32]:
@@ -127,7 +137,7 @@ def _postings(
     files = len(file_words)
     real = layout.defines > 0
     is_type = layout.is_type & real
-    definition_seen = real * Seen.DEFINED_NAME | is_type * Seen.TYPE_NAME | (real & (layout.parent < 0)) * Seen.TOP_NAME
+    definition_seen = real * Seen.DEFINED_NAME | is_type * Seen.TYPE_NAME
     definition_whole = real * Seen.WHOLE_DEFINED_NAME | is_type * Seen.WHOLE_TYPE_NAME
 
     def per_line(text: Any, definitions: Any, path_parts: Any, dtype: Any) -> NDArray[Any]:

@@ -5,6 +5,7 @@ Each workspace has a folder, and in it a shelf for each combination of index for
 
 import mmap
 import os
+import re
 import shutil
 import time
 from collections.abc import Iterable, Iterator
@@ -22,12 +23,15 @@ from fc_lsp.index.segment import Segment
 from fc_lsp.settings import Settings
 
 # Raise this whenever the same file would be indexed or stored differently.
-FORMAT = 3
+FORMAT = 4
 
 _ALIGNMENT = 64
 _ROOT_FILE = "root"
 _UNUSED_SHELF_SECONDS = 30 * 24 * 3600
 _LOCK_SECONDS = 20
+_HASH = "[0-9a-f]" * 32
+# The standard mark of a cache. Backups skip it, and so does a scan if the cache lies in the workspace.
+_CACHE_TAG = b"Signature: 8a477f597d28d172789f06886806bc55\n"
 
 Value = TypeVar("Value")
 
@@ -56,7 +60,7 @@ class Shelf:
 
     def read(self, name: str, shape: type[Value]) -> Value | None:
         """None if it is missing or damaged."""
-        with suppress(OSError, msgspec.DecodeError):
+        with suppress(OSError, ValueError, RecursionError, msgspec.DecodeError):
             data = (self.folder / name).read_bytes()
             if xxhash.xxh3_64_digest(data[8:]) == data[:8]:
                 with suppress(OSError):
@@ -70,17 +74,10 @@ class Shelf:
             file.write(xxhash.xxh3_64_digest(data) + data)
 
     def read_segment(self, name: str) -> Segment | None:
-        """None if it is missing or damaged. A damaged one is deleted, so that it gets written again."""
-        path = self.folder / name
-        with suppress(OSError):
-            # Reading, unlike touching the map, leaves the pages out of this process's memory.
-            digest, block = xxhash.xxh3_128(), memoryview(bytearray(1 << 19))
-            with path.open("rb", buffering=0) as file:
-                while size := file.readinto(block):
-                    digest.update(block[:size])
-            if digest.hexdigest() == path.stem:
+        """None if it is missing or damaged."""
+        if re.fullmatch(r"\w+\.segment", name) and _is_intact(self.folder / name):
+            with suppress(OSError, ValueError, TypeError, OverflowError, RecursionError, msgspec.DecodeError):
                 return self.map_segment(name)
-            path.unlink()
         return None
 
     def map_segment(self, name: str) -> Segment:
@@ -106,7 +103,7 @@ class Shelf:
         for piece in pieces:
             digest.update(piece)
         path = self.folder / f"{digest.hexdigest()}.segment"
-        if not path.exists():
+        if not _is_intact(path):
             with storage.replacing(path) as file:
                 file.writelines(pieces)
         return path.name
@@ -121,9 +118,11 @@ class Shelf:
 
         storage.make_private_dir(self.folder)
         with FileLock(self.folder / "lock", timeout=_LOCK_SECONDS, mode=0o600):
-            if not (self.folder.parent / _ROOT_FILE).exists():
-                with storage.replacing(self.folder.parent / _ROOT_FILE) as file:
-                    file.write(os.fsencode(self._root))
+            for name, content in (("CACHEDIR.TAG", _CACHE_TAG), (_ROOT_FILE, os.fsencode(self._root))):
+                path = self.folder.parent / name
+                if not path.exists() or path.read_bytes() != content:
+                    with storage.replacing(path) as file:
+                        file.write(content)
             yield
 
     def sweep(self, segments_in_use: Iterable[str]) -> None:
@@ -133,6 +132,16 @@ class Shelf:
             if path.suffix in (".segment", ".tmp") and path.name not in in_use:
                 with suppress(OSError):  # Windows keeps a file that another process has mapped.
                     path.unlink()
+
+
+def _is_intact(segment: Path) -> bool:
+    # Reading, unlike touching the map, leaves the pages out of this process's memory.
+    digest, block = xxhash.xxh3_128(), memoryview(bytearray(1 << 19))
+    with suppress(OSError), segment.open("rb", buffering=0) as file:
+        while size := file.readinto(block):
+            digest.update(block[:size])
+        return digest.hexdigest() == segment.stem
+    return False
 
 
 def size_of(folder: Path) -> int:
@@ -146,7 +155,8 @@ def size_of(folder: Path) -> int:
 
 def garbage() -> Iterator[tuple[Path, str]]:
     """The caches of vanished folders and the shelves that have long gone unused, each with a description."""
-    for folder in sorted(_workspaces_dir().glob("*/")):
+    # FC_LSP_CACHE_DIR may be a folder that holds other things too.
+    for folder in sorted(_workspaces_dir().glob(_HASH + "/")):
         try:
             root = os.fsdecode((folder / _ROOT_FILE).read_bytes())
         except OSError:

@@ -62,7 +62,6 @@ class Layout:
             Seen.LEADING_COMMENT: prose & (depth < _LEADING_LINES) & (block_number <= _LEADING_COMMENTS),
             Seen.SUMMARY: prose & (depth < _SUMMARY_LINES),
             Seen.STRING: lines.is_quoted,
-            Seen.IMPORT: lines.is_import & ~lines.is_comment,
         }
         seen: NDArray[np.uint16] = np.bitwise_or.reduce([flags * np.uint16(mark) for mark, flags in marks.items()])
         return seen

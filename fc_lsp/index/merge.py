@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from fc_lsp.index.segment import Segment, spans, starts_of
 
-_PER_FILE = ("digests", "sizes", "files", "name_terms", "name_words", "file_vectors", "name_vectors")
+_PER_FILE = ("digests", "sizes", "files", "file_name_hashes", "name_words", "imports", "file_vectors", "name_vectors")
 _BELOW_FILES = {
     "place_starts": ("places", "place_vectors"),
     "definition_starts": ("definitions", "name_hashes", "title_offsets"),

@@ -22,6 +22,7 @@ _PLAIN_NAME = re.compile(r"[\w$.:-]+")
 _TYPE_ARGUMENTS = re.compile(r"<.*>|\[.*\]", re.DOTALL)
 _NOT_OWNERS = frozenset({"self", "this", "prototype", "module", "exports", ""})
 _IMPORTED = re.compile(rb"(?:await )?(?:require|@import|import)\b")
+_CLASS_BEFORE = re.compile(rb"\bclass [A-Z_]+ $")
 _CPP_IN_HEADER = re.compile(rb"\n(?:namespace|template ?<|class )")
 _KEYWORD_KINDS = {
     **dict.fromkeys((b"class", b"object", b"record", b"type", b"defrecord"), Kind.CLASS),
@@ -176,6 +177,8 @@ class _Walk:
         while value.type in ("expression_list", "assignment_expression") and value.named_child_count:
             value = value.named_children[-1]
         kind = nodes.VALUES.get(value.type, Kind.VARIABLE)
+        if value.type == "initializer_list" and _CLASS_BEFORE.search(self._text, max(0, node.start_byte - 60), node.start_byte):
+            kind = Kind.CLASS
         if kind is Kind.VARIABLE and (
             in_function or node.type in ("pair", "field") or _IMPORTED.match(self._text, value.start_byte)
         ):

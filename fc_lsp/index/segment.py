@@ -20,6 +20,7 @@ WHOLE_DEFINITION_LINES = 40
 PLACE_LINES = 31
 IN_DEFINED_NAME = 1 << PLACE_LINES
 MAX_PLACES = 65_535
+IMPORT_BITS = 1024
 TYPE_KINDS = frozenset({Kind.CLASS, Kind.STRUCT, Kind.INTERFACE, Kind.ENUM, Kind.MODULE})
 
 
@@ -36,10 +37,8 @@ class Seen(IntFlag):
     LEADING_COMMENT = auto()
     PARENT_FOLDER = auto()
     SUMMARY = auto()  # The first lines of a comment.
-    TOP_NAME = auto()
     WHOLE = auto()
     STRING = auto()
-    IMPORT = auto()
 
 
 class PostingField(IntEnum):
@@ -92,8 +91,9 @@ class Segment:
     digests: NDArray[np.uint64]
     sizes: NDArray[np.int64]
     files: NDArray[np.int32]
-    name_terms: NDArray[np.bytes_]
+    file_name_hashes: NDArray[np.uint32]
     name_words: NDArray[np.uint64]
+    imports: NDArray[np.uint8]  # A bit for each name on its import lines, by hash.
     file_vectors: NDArray[np.int8]
     name_vectors: NDArray[np.int8]
 

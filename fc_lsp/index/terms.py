@@ -10,6 +10,7 @@ import Stemmer
 from numpy.typing import NDArray
 
 from fc_lsp.index import semble_parts
+from fc_lsp.index.segment import IMPORT_BITS
 
 # Longer terms are cut. Those are compounds, which their words tell apart.
 TERM_BYTES = 20
@@ -63,8 +64,13 @@ def term_keys(stems: Iterable[str]) -> NDArray[np.bytes_]:
 
 
 def key_hashes(keys: NDArray[np.bytes_]) -> NDArray[np.uint32]:
+    """The top bits are the well-mixed ones."""
     hashes: NDArray[np.uint32] = keys.view(np.uint32).reshape(-1, len(_MULTIPLIERS)) @ _MULTIPLIERS
     return hashes
+
+
+def import_bits(hashes: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    return hashes // ((1 << 32) // IMPORT_BITS)
 
 
 def _unicode_words(identifier: str) -> list[str]:

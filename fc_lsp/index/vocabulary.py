@@ -53,13 +53,14 @@ class Vocabulary:
         whole = counts_matrix(term_numbers[len(self.words) :], starts_of(word_counts > 1), len(self.terms), np.int64)
         self.term_matrix = words + whole * WHOLE
         self.word_counts = word_counts
-        self._whole_terms = np.zeros(len(split), self.terms.dtype)
-        self._whole_terms[word_counts == 1] = self.terms[term_numbers[word_numbers[word_starts[:-1][word_counts == 1]]]]
-        self._whole_terms[compounds] = self.terms[term_numbers[len(self.words) :]]
+        hashes = terms.key_hashes(self.terms)[term_numbers]
+        self.whole_hashes = np.zeros(len(split), np.uint32)
+        self.whole_hashes[word_counts == 1] = hashes[word_numbers[word_starts[:-1][word_counts == 1]]]
+        self.whole_hashes[compounds] = hashes[len(self.words) :]
 
-    def whole_terms(self, bounds: NDArray[np.integer]) -> NDArray[np.bytes_]:
-        """The whole term of each line that holds one identifier at most. `bounds` cuts the occurrences by line."""
-        found = np.zeros(len(bounds) - 1, self.terms.dtype)
+    def name_hashes(self, bounds: NDArray[np.integer]) -> NDArray[np.uint32]:
+        """The hash of each line that holds one identifier at most. `bounds` cuts the occurrences by line."""
+        found = np.zeros(len(bounds) - 1, np.uint32)
         filled = np.diff(bounds) > 0
-        found[filled] = self._whole_terms[self.occurrences[bounds[:-1][filled]]]
+        found[filled] = self.whole_hashes[self.occurrences[bounds[:-1][filled]]]
         return found

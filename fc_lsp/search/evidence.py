@@ -41,6 +41,10 @@ class Evidence:
     exact: list[exact.Exact]
     coverage: float  # The share of the query that the best-covering file holds.
 
+    @property
+    def is_certain(self) -> bool:
+        return not all(each.is_topic for each in self.exact)
+
 
 @cache
 def _impacts() -> NDArray[np.float32]:
@@ -63,13 +67,13 @@ def gather(corpus: Corpus, allowed: NDArray[np.bool_], query: Query, wording: Wo
     scores *= np.where(corpus.roles & query.roles, 1 + corpus.tie_breakers, corpus.priors) if query.roles else corpus.priors
 
     found = exact.named_files(corpus, allowed, query, limit) if query.file_name else []
-    for literal in query.literals[:3]:
+    # Quotes in a pasted message are around its values.
+    found = found or list(message_sources(query, wording, allowed))
+    for literal in () if found else query.literals[:3]:
         found += exact.literals(corpus, allowed, literal, scores, limit)
-    if not found:
-        for term in wording.name_terms:
-            defining = postings.files[(postings.terms == term) & (postings.fields & _DEFINES > 0)]
-            found += exact.definitions(corpus, query, wording.stems[term], defining[best(scores[defining], count, 0)].tolist())
-        found += message_sources(query, wording, allowed)
+    for term in () if found else wording.name_terms:
+        defining = postings.files[(postings.terms == term) & (postings.fields & _DEFINES > 0)]
+        found += exact.definitions(corpus, query, wording.stems[term], defining[best(scores[defining], count, 0)].tolist())
     if not found and query.symbol and not query.text.isascii():
         found = exact.literals(corpus, allowed, query.text, scores, limit)
 

@@ -26,7 +26,7 @@ _path_lists: WeakKeyDictionary[Segment, tuple[str, list[int]]] = WeakKeyDictiona
 
 
 class Exact(NamedTuple):
-    """Ordered by `certainty`, then by their files' scores. Without certainty it only chooses the line in its file."""
+    """Ordered by `certainty`, then by their files' scores."""
 
     file: int
     line: int
@@ -35,14 +35,16 @@ class Exact(NamedTuple):
     signal: str
     is_type: bool = False
     lines: int = 0
+    is_topic: bool = False  # Then it outranks nothing, and only chooses the line in its file.
 
 
 def definitions(corpus: Corpus, query: Query, stem: str, files: list[int]) -> Iterator[Exact]:
     """The definitions in those files whose whole name has that stem."""
     *owners, name = query.symbol or [""]
     wanted = terms.key_hashes(terms.term_keys([stem]))[0]
-    owner, spelling = terms.whole_of(owners[-1]) if owners else "", terms.whole_of(name)
-    is_word = not owners and len(terms.lower_words(name)) == 1
+    words = terms.lower_words(name) or query.subject
+    owner, spelling, asked = terms.whole_of(owners[-1]) if owners else "", "".join(words), set(words)
+    is_word = not owners and len(words) == 1
     for file in files:
         outline = Outline(*corpus.locate(file))
         hashes = outline.part.segment.name_hashes[outline.first : outline.end]
@@ -53,17 +55,21 @@ def definitions(corpus: Corpus, query: Query, stem: str, files: list[int]) -> It
             title, own_name = outline.title(number)
             kind = fields[DefinitionField.KIND]
             owned = bool(owner) and terms.whole_of(title[: -len(own_name) - 1].rpartition(".")[2]) == owner
-            spelt_so = own_name == name or terms.whole_of(own_name) == spelling
-            tests = (spelt_so, owned, module and not owned, fields[DefinitionField.DEFINES], own_name == name)
-            preferences = (not is_aside, kind not in _VALUE_KINDS, kind != Kind.CONSTRUCTOR)
+            own_words = terms.lower_words(own_name)
+            # Long names share a term with their neighbours, and a typo matches none exactly.
+            spelt_so = "".join(own_words) == spelling or len(asked.intersection(own_words)) / len(asked.union(own_words)) / 2
+            parent = fields[DefinitionField.PARENT]
+            is_local = parent >= 0 and outline.definition(outline.first + parent)[DefinitionField.KIND] not in TYPE_KINDS
+            tests = (4 * spelt_so, owned, module and not owned, fields[DefinitionField.DEFINES], own_name == name)
+            preferences = (not is_aside, kind not in _VALUE_KINDS, not is_local, kind != Kind.CONSTRUCTOR)
             certainty = 1 + sum(passed / 2**rank for rank, passed in enumerate((*tests, *preferences), 1))
             # A phrase or a lone word may be a topic rather than a name.
-            is_lone_word = is_word and len(terms.lower_words(own_name)) < 2
+            is_lone_word = is_word and len(own_words) < 2
             is_topic = is_lone_word and (own_name != name or (name.islower() and (is_aside or kind in _VALUE_KINDS)))
             length = fields[DefinitionField.LAST_LINE] - fields[DefinitionField.FIRST_LINE]
             line = fields[DefinitionField.NAME_LINE]
             is_type = kind in TYPE_KINDS
-            yield Exact(file, line, own_name, 0 if is_topic or not name else certainty, "definition", is_type, length)
+            yield Exact(file, line, own_name, certainty, "definition", is_type, length, is_topic or not name)
 
 
 def named_files(corpus: Corpus, allowed: NDArray[np.bool_], query: Query, limit: int) -> list[Exact]:

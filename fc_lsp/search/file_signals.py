@@ -5,14 +5,14 @@ from numpy.typing import NDArray
 
 from fc_lsp.index.roles import ASIDE, FileRole
 from fc_lsp.index.segment import FileField, PostingField, Seen
+from fc_lsp.index.terms import import_bits
 from fc_lsp.search.exact import Exact
-from fc_lsp.search.place_signals import Shortlist, Signals, standardised
+from fc_lsp.search.place_signals import IN_PATH, Shortlist, Signals, standardised
 from fc_lsp.search.postings import Candidates
 from fc_lsp.search.query import Query
 from fc_lsp.search.wording import Wording
 
-_PATH = int(Seen.FILE_NAME | Seen.FOLDER)
-_PROMINENT = int(_PATH | Seen.DEFINED_NAME | Seen.LEADING_COMMENT)
+_PROMINENT = int(IN_PATH | Seen.DEFINED_NAME | Seen.LEADING_COMMENT)
 _PREPOSITIONS = frozenset({"for", "with", "in", "from", "via", "to", "into", "on", "using", "of", "by", "across"})
 
 
@@ -29,7 +29,7 @@ def file_signals(
     lines = (candidates.fields[:, :words] >> 8 * PostingField.LINES).astype(np.float64)
     frequency = np.sqrt(lines / (lines.max(axis=0) + 1))
     word_seen, compound_seen = seen[:, :words], seen[:, words:typed]
-    in_path = word_seen & _PATH > 0
+    in_path = word_seen & IN_PATH > 0
 
     # People name their subject first, and qualify it afterwards.
     even = np.sqrt(weights[:words])
@@ -40,6 +40,8 @@ def file_signals(
     holders = (lines > 0).sum(axis=0) + 1
     defined = ((word_seen & Seen.DEFINED_NAME.value > 0).sum(axis=0) + 0.1) / holders
     topic = _shares(early * defined**0.3 * np.log1p(lines).sum(axis=0) / holders)
+    # A capital or an underscore shows that the user means a name in the code.
+    cased = wording.postings.rarity * wording.known * [stem in wording.cased for stem in wording.stems]
     defines = seen[:, words:] & Seen.WHOLE_DEFINED_NAME.value > 0
 
     signals: Signals = {
@@ -47,18 +49,18 @@ def file_signals(
         "words in path": in_path @ early,
         "subject in path": in_path @ subject,
         "prominent words": (word_seen & _PROMINENT > 0) @ early,
+        "words in its folder": (word_seen & Seen.PARENT_FOLDER.value > 0) @ early,
+        "compound file name": (seen[:, words:] & Seen.WHOLE_FILE_NAME.value).any(axis=1),
+        "defines a typed name": (seen & Seen.WHOLE_DEFINED_NAME.value > 0) @ (cased / (cased.sum() + 2)),
         "type names": (word_seen & Seen.WHOLE_TYPE_NAME.value > 0) @ topic,
-        "coverage": (lines > 0) @ weights[:words],
         "compound in summary": (compound_seen & Seen.SUMMARY.value > 0) @ weights[words:typed],
         "sole definer": (defines / np.sqrt(defines.sum(axis=0) + 0.5)).max(axis=1, initial=0),
-        "strong places": shortlist.strong_places,
-        "best place": shortlist.best_of_file("words in place"),
-        "best line": shortlist.best_of_file("words on one line"),
         "best neighbours": shortlist.best_of_file("neighbours on one line"),
         **_name_signals(candidates, wording, seen, early),
         **_definition_signals(candidates, exact, len(query.subject)),
         **standing_signals(candidates, query.roles, query.role_interest),
     }
+    signals["imported by likely files"] = _imported(candidates, signals)
     if vectors is not None:
         files = candidates.file_rows("file_vectors").astype(np.float64)
         # What the candidates have in common says nothing about which is best.
@@ -76,14 +78,12 @@ def standing_signals(candidates: Candidates, wanted_roles: int, interest: float)
     aside = (roles & ASIDE > 0).astype(np.float64)
     if wanted_roles:
         aside[roles & wanted_roles > 0] = 1 - interest
-    size = np.log1p(fields[:, FileField.WORDS]) / 3
     return {
         "test, example or vendored": aside,
         "generated": roles & FileRole.GENERATED.value > 0,
         "source folder": roles & FileRole.SOURCE.value > 0,
         "depth": np.log1p(fields[:, FileField.DEPTH]),
         "share in functions": fields[:, FileField.FUNCTION_PERCENT] / 100,
-        "odd size": np.square(size - 2.3),
         "header": roles & FileRole.HEADER.value > 0,
         "asset or build file": roles & FileRole.ASSET.value > 0,
     }
@@ -109,6 +109,16 @@ def _name_signals(candidates: Candidates, wording: Wording, seen: NDArray[np.uin
         "abbreviated in name": (alike.any(axis=1) & (seen[:, : wording.word_count] & Seen.FILE_NAME.value == 0)) @ early,
         "acronym in name": (names[:, :, None] == np.array([*acronyms, b"?"], "S8").view(np.uint64)).any(axis=(1, 2)),
     }
+
+
+def _imported(candidates: Candidates, signals: Signals) -> NDArray[np.float64]:
+    """The files that match a query well tend to import the one that it is about."""
+    rough = signals["frequency"] + signals["words in path"] + signals["prominent words"] / 2
+    odds = np.exp(4 * (rough - signals["test, example or vendored"]))
+    names = candidates.file_rows("file_name_hashes")
+    imports = np.unpackbits(candidates.file_rows("imports"), axis=1, bitorder="little").take(import_bits(names), axis=1)
+    shares: NDArray[np.float64] = _shares(odds) @ (imports & (names[:, None] != names))
+    return shares
 
 
 def _definition_signals(candidates: Candidates, exact: list[Exact], words: int) -> Signals:

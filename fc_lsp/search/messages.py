@@ -29,7 +29,8 @@ _ENOUGH, _ENOUGH_IF_ASIDE = 0.4, 0.8
 
 
 def message_sources(query: Query, wording: Wording, allowed: NDArray[np.bool_]) -> Iterator[Exact]:
-    if query.symbol or query.is_question or len(query.words) < _MIN_WORDS:
+    is_one_literal = bool(query.literals) and len(query.literals[0]) + 2 >= len(query.text)
+    if query.symbol or query.is_question or is_one_literal or len(query.words) < _MIN_WORDS:
         return
     postings, words = wording.postings, wording.word_count
     corpus = postings.corpus

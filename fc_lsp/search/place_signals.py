@@ -3,14 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fc_lsp.index.segment import PLACE_LINES, PlaceField
+from fc_lsp.index.segment import PLACE_LINES, PlaceField, Seen
 from fc_lsp.search.postings import Candidates, best, line_bits, sums
 from fc_lsp.search.wording import Wording
 
 Signals = dict[str, NDArray[np.floating] | NDArray[np.bool_]]
 
+IN_PATH = int(Seen.FILE_NAME | Seen.FOLDER)
 _SHORTLIST = 40
-_TYPICAL_PLACE_WORDS = 60
 # By the number of lines that hold a term.
 _SATURATED = np.arange(33) / (np.arange(33) + 1.0)
 
@@ -49,14 +49,12 @@ class Shortlist:
         places = shortlist_places(candidates, rough, 0.5 * file_scores, _SHORTLIST + limit)
         self.slots = candidates.place_slots.take(places)
         self.file_starts = self.slots.searchsorted(np.arange(len(candidates.files)))
-        strength = np.square(np.square(rough / (rough.max() or 1.0)))
-        self.strong_places = np.log1p(np.add.reduceat(strength, candidates.place_starts[:-1]))
 
         fields = candidates.place_rows("places", places)
         masks = candidates.line_masks(places)
         in_name, lines = masks >> PLACE_LINES, masks << 1
-        counts = np.bitwise_count(lines[:, :words])
-        size = fields[:, PlaceField.WORDS]
+        holds = masks[:, :words] > 0
+        in_path = (candidates.fields[:, :words] & IN_PATH << 8 > 0).take(self.slots, axis=0)
         code = fields[:, PlaceField.CODE_LINES].astype(np.uint32)
         known = wording.known.nonzero()[0]
         bits = line_bits(masks.take(known, axis=1))[:, :, :PLACE_LINES]
@@ -65,15 +63,8 @@ class Shortlist:
         self.lines = fields[:, PlaceField.FIRST_LINE] + best_line
         pairs = lines[:, : words - 1] & lines[:, 1:words]
         self.signals: Signals = {
-            "words in place": counts / (counts + (0.6 + 0.6 / _TYPICAL_PLACE_WORDS * size)[:, None]) @ weights[:words],
-            "words in strings": (masks[:, :words] & fields[:, PlaceField.STRING_LINES, None].astype(np.uint32) > 0) @ weights[:words],
-            "coverage of place": (counts > 0) @ weights[:words],
-            "plain coverage": (counts > 0).sum(axis=1) / words,
-            "lines with words": np.log1p(np.bitwise_count(np.bitwise_or.reduce(lines, axis=1)), dtype=np.float64),
-            "rare in its file": (counts > 0) / np.sqrt((candidates.fields[:, :words] >> 24).take(self.slots, axis=0) + 1.0) @ weights[:words],
-            "beyond the path": ((masks[:, :words] > 0) & (candidates.fields[:, :words] & 0x500 == 0).take(self.slots, axis=0)) @ weights[:words],
-            "no code": code == 0,
-            "words on one line": np.minimum(line_shares.max(axis=1), 1.5),
+            "words in place": holds @ weights[:words],
+            "beyond the path": (holds & ~in_path) @ weights[:words],
             "neighbours on one line": (pairs > 0) @ (weights[: words - 1] + weights[1:words]) / 2,
             "words in its name": in_name[:, :words] @ weights[:words],
             "compound in its name": (in_name[:, words:] * weights[words:]).max(axis=1, initial=0),

@@ -16,6 +16,11 @@ from fc_lsp.search.weights import Weights
 from fc_lsp.search.wording import Wording
 from fc_lsp.types import Hit, Kind, Options, SearchResult
 
+# A file may hold several hits, but the first hits are of different files, and past a few its others come last.
+_LEADING_FILES = 2
+_HITS_IN_A_FILE = 4
+_FAR = 1000
+_BEHIND = 0.5
 _WEAK_COVERAGE = 0.4
 _FOLLOW_UPS = 5
 _WEAK = notice(Code.FC_WEAK_MATCH, "Nothing matches well, so these hits are guesses. Try other words.")
@@ -35,7 +40,7 @@ def search(corpus: Corpus, allowed: NDArray[np.bool_], text: str, options: Optio
     spots = ranked_spots(corpus, evidence, weighing.shipped(corpus.model is not None), options.explain)
     hits = hits_at(corpus, spots, wording.stems[: wording.typed_count], options.limit)
     is_weak = evidence.coverage * (1 - wording.unknown_share) < _WEAK_COVERAGE
-    notices = () if any(each.certainty for each in evidence.exact) else (_NO_LITERAL,) if query.literals else (_WEAK,) if is_weak else ()
+    notices = () if evidence.is_certain else (_NO_LITERAL,) if query.literals else (_WEAK,) if is_weak else ()
     return SearchResult(hits=tuple(hits), notices=notices, follow_up=follow_up(hits, query))
 
 
@@ -48,9 +53,9 @@ def ranked_spots(corpus: Corpus, evidence: Evidence, weights: dict[str, Weights]
 
     slots = files.searchsorted([each.file for each in evidence.exact]).tolist() if evidence.exact else []
     exact = sorted(zip(evidence.exact, slots, strict=True), key=lambda pair: (-pair[0].certainty, -file_scores[pair[1]], not pair[0].is_type, -pair[0].lines))
-    doubtful = {each.file: each for each, _ in reversed(exact) if not each.certainty}
+    doubtful = {each.file: each for each, _ in reversed(exact) if each.is_topic}
     for each, slot in exact:
-        if each.certainty:
+        if not each.is_topic:
             yield Spot(each.file, each.line, each.focus, explained(slot, {f"exact {each.signal}": round(each.certainty, 3)}))
 
     place_scores = weighing.score(shortlist.signals, weights["places"])
@@ -58,10 +63,11 @@ def ranked_spots(corpus: Corpus, evidence: Evidence, weights: dict[str, Weights]
     repeats = np.arange(len(by_file)) - shortlist.file_starts.take(shortlist.slots)
     place_scores = place_scores.take(by_file)
     behind = place_scores - place_scores.take(shortlist.file_starts).take(shortlist.slots)
-    order = weights["order"]
-    # A file whose path answers the query is the answer itself, and needs no second hit.
-    penalty = order["repeat"] + order["repeat if in path"] * evidence.file_signals["words in path"].take(shortlist.slots)
-    totals = file_scores.take(shortlist.slots) + order["behind"] * behind - (repeats > 0) * penalty - order["each repeat"] * repeats
+    # A file whose path answers the query is the answer itself, and has less need of a second hit.
+    in_path = evidence.file_signals["words in path"].take(shortlist.slots)
+    penalty = weights["repeats"]["any"] + weights["repeats"]["words in path"] * in_path - _BEHIND * behind
+    totals = file_scores.take(shortlist.slots) - (repeats > 0) * penalty - _FAR * (repeats >= _HITS_IN_A_FILE)
+    totals[shortlist.file_starts.take((-file_scores).argsort()[:_LEADING_FILES])] += _FAR
     for at in (-totals).argsort(kind="stable").tolist():
         slot, place = shortlist.slots.item(at), by_file.item(at)
         more = weighing.parts(shortlist.signals, weights["places"], place) if explain else {}

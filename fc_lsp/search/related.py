@@ -103,22 +103,22 @@ def gather_kin(corpus: Corpus, allowed: NDArray[np.bool_], source: Source, limit
     in_text = candidates.fields >> 24 > 0
     paths = [corpus.path(file) for file in files.tolist()]
     name_rarity = postings.rarity[count + 2 :] / (postings.rarity[count + 2 :].sum() or 1)
-    own_terms = terms.term_keys(terms.stems_of(words + compounds))
+    own_terms = terms.key_hashes(terms.term_keys(terms.stems_of({*words, *compounds})))
     signals: Signals = {
         "shared names": in_text[:, :count] @ weights,
         "defines shared names": (seen[:, :count] & Seen.WHOLE_DEFINED_NAME.value > 0) @ weights,
         "uses the definition": in_text[:, count] * postings.rarity[count] / 5,
         "mentions the file": in_text[:, count + 1] * postings.rarity[count + 1] / 5,
         "shared file name": (seen[:, count + 2 :] & Seen.FILE_NAME.value > 0) @ name_rarity,
-        "named in the source": np.isin(candidates.file_rows("name_terms"), own_terms),
+        "named in the source": (candidates.file_rows("file_name_hashes")[:, None] == own_terms).any(axis=1),
         "nearby folder": np.array([(len(commonprefix([path.split("/")[:-1], folder])) + 1) / (len(folder) + 1) for path in paths]),
         "same file type": np.array([path.rpartition(".")[2] == source.path.rpartition(".")[2] for path in paths]),
         **standing_signals(candidates, 0, 0),
     }
     if corpus.model:
-        vector = corpus.model.embed(list(dict.fromkeys(words))[:_MAX_WORDS])[0]
-        signals["meaning of place"] = standardised(candidates.place_rows("place_vectors", places) @ vector)
-        if source.file is not None:
+        if source.file is None:
+            vector = corpus.model.embed(list(dict.fromkeys(words))[:_MAX_WORDS])[0]
+        else:
             part, row = corpus.locate(source.file)
             vector = part.segment.file_vectors[row].astype(np.float32)
         signals["meaning of file"] = standardised(candidates.file_rows("file_vectors") @ vector)

@@ -33,6 +33,8 @@ class Wording:
         if self.is_long:
             by_stem = {stem: by_stem[stem] for stem in lexicon.rarest(corpus, list(by_stem), MAX_WORDS)}
         self.words = list(by_stem.values())
+        cased = (each for each in terms.identifiers_of(query.text)[:MAX_WORDS] if not each.islower() or "_" in each)
+        self.cased = set(terms.stems_of(map(terms.whole_of, cased)))
         whole = terms.whole_of(query.symbol[-1]) if query.symbol else "".join(query.subject)
         self._names = [] if self.is_long or not whole else terms.stems_of([whole])
         compounds = terms.stems_of(["".join(words) for words in telling if len(words) > 1][:MAX_WORDS])

@@ -1,0 +1,124 @@
+import pytest
+
+from tests.support.sandbox import codes
+from tests.support.shop import SHOP
+
+
+def first(editor, query, **params):
+    hit = editor.search(query, **params)["hits"][0]
+    return hit["path"], hit["selectionRange"]["start"]["line"] + 1
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        *("total_price", "totalPrice", "TOTAL_PRICE", "total-price", "totalprice", "total_price()", "`total_price`"),
+        *("Invoice.total_price", "Invoice::total_price", "invoice#total_price", "def total_price"),
+        *("where is total price defined?", "total pri", "totalPri", "total_prcie", "sum the lines and add tax"),
+    ],
+)
+def test_a_definition_is_found_however_it_is_asked_for(shop, query):
+    assert shop.search(query)["hits"][0]["title"] == "Invoice.total_price"
+
+
+@pytest.mark.parametrize(
+    ("query", "place"),
+    [
+        ("cannot refund invoice 4711 because it has no lines", ("src/billing/refund.py", 7)),
+        ("ValueError: cannot refund invoice A-17 because it has no lines", ("src/billing/refund.py", 7)),
+        ('"closed while idle"', ("src/net/socket.js", 3)),
+        ('"Closed While Id"', ("src/net/socket.js", 3)),
+        ('"Delay *= 2"', ("src/net/retry.go", 10)),
+        ("connection closed while idle", ("src/net/socket.js", 3)),
+        ("refund.py", ("src/billing/refund.py", 1)),
+        ("net/RETRY.go:10", ("src/net/retry.go", 10)),
+    ],
+)
+def test_messages_literals_and_file_names_land_on_their_line(shop, query, place):
+    assert first(shop, query) == place
+
+
+def test_tests_rank_below_the_implementation_unless_asked_for(shop):
+    assert shop.paths("total price adds tax on the invoice")[0] == "src/billing/invoice.py"
+    assert shop.paths("tests for invoice total price")[0] == "tests/test_invoice.py"
+
+
+def test_vendored_and_example_copies_rank_lower(box):
+    code = "def decode_frame(data):\n    return data\n"
+    editor = box.serve(dict.fromkeys(["vendor/a/codec.py", "examples/codec.py", "pkg/wire/codec.py"], code))
+    for query in ("decode_frame", "frame decoding"):
+        assert editor.paths(query)[0] == "pkg/wire/codec.py"
+        assert len(editor.paths(query)) == 3
+    assert editor.paths("example of frame decoding")[0] == "examples/codec.py"
+
+
+def test_a_large_file_holds_several_hits_but_leaves_room(box):
+    big = "".join(f"def step{number}():\n    flush(queue)\n\n\n" for number in range(100))
+    editor = box.serve({"big.py": big, "small.py": "def once():\n    flush(queue)\n"})
+    paths = [hit["path"] for hit in editor.search("flush queue")["hits"]]
+    assert paths.count("big.py") > 1
+    assert "small.py" in paths[:2]
+
+
+def test_a_long_definition_shows_its_matching_part(box):
+    lines = ["def migrate(rows):", *(f"    rows.append({number})" for number in range(200))]
+    lines[120] = "    rebuild_checksums(rows)"
+    (hit,) = box.serve({"job.py": "\n".join(lines)}).search("rebuild checksums")["hits"]
+    assert hit["title"] == "migrate"
+    assert hit["startLine"] <= 121 <= hit["endLine"] < hit["startLine"] + 40
+    assert hit["selectionRange"] == {"start": {"line": 120, "character": 4}, "end": {"line": 120, "character": 21}}
+
+
+def test_no_line_is_in_two_hits(shop):
+    hits = shop.search("invoice lines total", limit=100)["hits"]
+    lines = [(hit["path"], line) for hit in hits for line in range(hit["startLine"], hit["endLine"] + 1)]
+    assert len(hits) > 2
+    assert len(lines) == len(set(lines))
+
+
+@pytest.mark.parametrize(
+    ("query", "params", "paths"),
+    [
+        ("invoice path:tests", {}, {"tests/test_invoice.py"}),
+        ("invoice -path:src", {}, {"tests/test_invoice.py"}),
+        ("invoice", {"include": ["./src/billing/"], "exclude": ["**/ref*.py"]}, {"src/billing/invoice.py"}),
+        ("invoice path:*.py", {"include": ["tests"]}, {"tests/test_invoice.py"}),
+        ("invoice", {"include": ["billing"]}, set()),
+        ("invoice", {"languages": ["rust"]}, set()),
+        ("invoice delay", {"languages": ["python"], "include": ["src/net/retry.go"]}, set()),
+        ("invoice delay lang:Go", {}, {"src/net/retry.go"}),
+        ("pipeline", {}, set()),
+        ("pipeline in:docs", {}, {"README.md"}),
+        ("pipeline lang:yaml", {}, {"deploy.yaml"}),
+        ("pipeline", {"content": "all"}, {"README.md", "deploy.yaml"}),
+    ],
+)
+def test_filters_intersect(shop, query, params, paths):
+    assert set(shop.paths(query, **params)) == paths
+
+
+@pytest.mark.parametrize("query", ["zzqqxx", "read", "???", "qqq www eee rrr"])
+def test_nonsense_finds_nothing(shop, query):
+    assert shop.search(query)["hits"] == []
+
+
+def test_poor_matches_say_so(shop):
+    assert codes(shop.search("kubernetes helm chart delay")) == ["FC_WEAK_MATCH"]
+    assert codes(shop.search('"idle connection was closed"')) == ["FC_LITERAL_NOT_FOUND"]
+
+
+def test_the_model_finds_a_synonym_and_search_works_without_one(box):
+    assert box.serve(SHOP).paths("login") == ["src/auth/session.rb"]
+    box.env["SEMBLE_MODEL_NAME"] = str(box.home / "mistyped")
+    editor = box.serve()
+    result = editor.search("sum the lines and add tax")
+    assert result["hits"][0]["title"] == "Invoice.total_price"
+    assert (codes(result), result["complete"]) == (["FC_MODEL_MISSING"], True)
+    assert editor.request("fc/status", {})["model"]["state"] == "missing"
+
+
+def test_explain_names_the_parts_of_a_score_and_follow_ups_name_the_hits(shop):
+    result = shop.search("retry delay", explain=True)
+    assert result["hits"][0]["explain"]["words in path"] > 0
+    assert "Backoff.NextDelay" in result["followUp"]
+    assert "explain" not in shop.search("retry delay")["hits"][0]

@@ -35,7 +35,9 @@ class Problem:
         sizes = [len(truth) for _, _, truth, _ in lists]
         self.starts = np.cumsum([0, *sizes[:-1]])
         self.owner = np.repeat(np.arange(len(lists)), sizes)
-        self.signals = np.concatenate([np.array([signals[name] for name in self.names], float).T for _, signals, _, _ in lists])
+        self.signals = np.concatenate(
+            [np.array([signals[name] for name in self.names], float).T for _, signals, _, _ in lists]
+        )
         self.truth = np.concatenate([truth / truth.sum() for _, _, truth, _ in lists])
         self.importance = np.array([importance for *_, importance in lists])
         self.folds = np.array([fold_of(example) for example, *_ in lists])
@@ -79,7 +81,9 @@ def problems(everything: list[Example]) -> dict[str, Problem]:
         truth = _file_truth(example)
         if example.group == "related":
             others = found.files != example.source.file
-            related.append((example, {name: values[others] for name, values in found.signals.items()}, truth[others], 1.0))
+            related.append(
+                (example, {name: values[others] for name, values in found.signals.items()}, truth[others], 1.0)
+            )
             continue
         certain = found.is_certain
         if not (certain and example.group == "typed"):
@@ -87,7 +91,10 @@ def problems(everything: list[Example]) -> dict[str, Problem]:
         if example.group in _PLACE_GROUPS and example.query.targets[0].start and not certain:
             inside = (found.shortlist.slots == truth.argmax()) & truth.any()
             signals = {name: values[inside] for name, values in found.shortlist.signals.items()}
-            met = [_meets(example, int(found.files[truth.argmax()]), line) for line in found.shortlist.lines[inside].tolist()]
+            met = [
+                _meets(example, int(found.files[truth.argmax()]), line)
+                for line in found.shortlist.lines[inside].tolist()
+            ]
             places.append((example, signals, np.array(met, float), _PLACE_GROUPS[example.group]))
     return {"files": Problem(files), "places": Problem(places), "related": Problem(related)}
 
@@ -97,7 +104,10 @@ def _file_truth(example: Example) -> np.ndarray:
     paths = [example.corpus.path(file) for file in example.found.files.tolist()]
     second = 1.0 if example.group == "related" else _SECOND_TARGET
     return np.array(
-        [metrics.same_file(path, first.path) or second * any(metrics.same_file(path, each.path) for each in others) for path in paths],
+        [
+            metrics.same_file(path, first.path) or second * any(metrics.same_file(path, each.path) for each in others)
+            for path in paths
+        ],
         float,
     )
 
@@ -111,7 +121,9 @@ def fit_all(sets: dict[str, Problem], has_model: bool, held_out: int | None = No
     def usable(problem: Problem) -> list[str]:
         return [name for name in problem.names if has_model or not name.startswith("meaning")]
 
-    return {name: problem.fit(usable(problem), held_out) for name, problem in sets.items()} | {"repeats": _REPEATS[has_model]}
+    return {name: problem.fit(usable(problem), held_out) for name, problem in sets.items()} | {
+        "repeats": _REPEATS[has_model]
+    }
 
 
 def measures(everything: list[Example]) -> dict[str, tuple[list[Example], Callable[..., float]]]:
@@ -142,7 +154,10 @@ def cross_validate(everything: list[Example], folds: list[dict[str, Weights]]) -
 def print_ablation(sets: dict[str, Problem]) -> None:
     for title, problem in sets.items():
         full = problem.held_out_loss(problem.names)
-        rises = {name: problem.held_out_loss([each for each in problem.names if each != name]) - full for name in problem.names}
+        rises = {
+            name: problem.held_out_loss([each for each in problem.names if each != name]) - full
+            for name in problem.names
+        }
         rows = [[name, f"{rise:+.4f}"] for name, rise in sorted(rises.items(), key=lambda entry: -entry[1])]
         report.print_table(f"Signals for {title}: held-out loss {full:.4f}", ["Without", "Rise in loss"], rows)
 
@@ -156,7 +171,8 @@ def main() -> None:
     sets = problems(everything)
     variants = {"with a model": True, "without a model": False}
     columns = [
-        cross_validate(everything, [fit_all(sets, has_model, fold) for fold in range(FOLDS)]) for has_model in variants.values()
+        cross_validate(everything, [fit_all(sets, has_model, fold) for fold in range(FOLDS)])
+        for has_model in variants.values()
     ]
     rows = [[name, *(f"{column[name]:.3f}" for column in columns)] for name in columns[0]]
     report.print_table("Cross-validated by repository", ["", *variants], rows)

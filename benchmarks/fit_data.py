@@ -42,7 +42,11 @@ class Example:
         else:
             spots = ranked_spots(self.corpus, self.found, weights, False) if self.found else ()
         hits = hits_at(self.corpus, spots, (), 10)
-        return [Place(hit.path, hit.start_line, hit.end_line) for hit in hits if not self.source or hit.path != self.source.path]
+        return [
+            Place(hit.path, hit.start_line, hit.end_line)
+            for hit in hits
+            if not self.source or hit.path != self.source.path
+        ]
 
 
 def examples(data: Data, model: Path) -> Iterator[Example]:

@@ -11,6 +11,7 @@ class Role(Enum):
     BINDING = auto()  # Gives a name to a value, which may be a function or a type.
     WRAPPER = auto()  # Belongs to the range of the definition that it holds.
     OPAQUE = auto()  # Never holds a definition.
+    CLOSURE = auto()  # The variables in it are local.
     MACRO_CALL = auto()
     ERROR = auto()
 
@@ -79,12 +80,14 @@ _ROLES = {
         heredoc_body imports import import_statement import_from_statement import_declaration use_declaration
         preproc_include parameters formal_parameters parameter_list modifiers decorator attribute_item token_tree
         initializer_list array_creation_expression dictionary list unary_operator paragraph fenced_code_block""",
+    Role.CLOSURE: "arrow_function function_expression lambda_literal lambda_expression anonymous_function func_literal",
     Role.ERROR: "ERROR",
 }
 ROLES = {name: role for role, names in _ROLES.items() for name in names.split()}
 LOCAL_ROLES: dict[str, dict[str, Role | None]] = {
     "elixir": {"call": Role.MACRO_CALL, "pair": Role.OPAQUE},
     "zig": {"variable_declaration": Role.BINDING, "struct_declaration": None, "enum_declaration": None},
+    "ruby": {"do_block": Role.CLOSURE, "block": Role.CLOSURE},
     "r": {"binary_operator": Role.BINDING},
     "ocaml": {"type_definition": Role.WRAPPER},
     "cpp": {"function_declarator": Role.EXTENSION},

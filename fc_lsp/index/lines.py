@@ -39,7 +39,9 @@ class Lines:
         self.is_comment = self._comments(languages)
         self.is_annotation = self._start_with(b"@", b"#[") | (self._start_with(b"[") & self._in(languages, {"csharp"}))
         self.is_quoted = np.zeros(self.count, bool)
-        self.is_quoted[self.line_at(np.flatnonzero((data == ord('"')) | (data == ord("'")) | (data == ord("`"))))] = True
+        self.is_quoted[self.line_at(np.flatnonzero((data == ord('"')) | (data == ord("'")) | (data == ord("`"))))] = (
+            True
+        )
         self.is_code = ~(self.is_comment | self.is_import | (self.widths == 0))
         self.is_quoted &= self.is_code
         self.opens_file = np.zeros(self.count, bool)

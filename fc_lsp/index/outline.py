@@ -9,6 +9,7 @@ from fc_lsp.index import grammar_nodes as nodes
 from fc_lsp.index import semble_parts
 from fc_lsp.index.grammar_nodes import Role
 from fc_lsp.index.segment import TYPE_KINDS, WHOLE_DEFINITION_LINES
+from fc_lsp.index.skimming import ranges_to_parse
 from fc_lsp.types import Kind
 
 if TYPE_CHECKING:
@@ -60,6 +61,7 @@ def outline(text: bytes, language: str, use_grammar: bool) -> tuple[list[Definit
     parser = semble_parts.parser(language) if use_grammar else None
     if parser is None:
         return _nest(_by_keywords(text.split(b"\n"), 0, len(text)) if language != "text" else [], language), []
+    parser.included_ranges = ranges_to_parse(text, language)
     root = parser.parse(text).root_node
     walk = _Walk(text, language)
     walk.run(root)
@@ -104,6 +106,9 @@ class _Walk:
                         pending.append((node, in_function, None))
                 elif role is Role.OPAQUE:
                     continue
+                elif role is Role.CLOSURE:
+                    if node.end_point[0] - node.start_point[0] > 1:
+                        pending.append((node, True, None))
                 elif role is Role.WRAPPER:
                     first, last = node.start_point[0], node.end_point[0]
                     if not in_function or last > first:
@@ -146,7 +151,7 @@ class _Walk:
             self._pending.append((inside, False, None))
         elif name is None or kind is Kind.VARIABLE:
             if last > first:
-                self._pending.append((inside, in_function, None))
+                self._pending.append((inside, in_function or kind is Kind.FUNCTION, None))
         elif last - first >= WHOLE_DEFINITION_LINES and self._language in nodes.NESTS_FUNCTIONS:
             self._pending.append((inside, True, None))
 
@@ -177,7 +182,9 @@ class _Walk:
         while value.type in ("expression_list", "assignment_expression") and value.named_child_count:
             value = value.named_children[-1]
         kind = nodes.VALUES.get(value.type, Kind.VARIABLE)
-        if value.type == "initializer_list" and _CLASS_BEFORE.search(self._text, max(0, node.start_byte - 60), node.start_byte):
+        if value.type == "initializer_list" and _CLASS_BEFORE.search(
+            self._text, max(0, node.start_byte - 60), node.start_byte
+        ):
             kind = Kind.CLASS
         if kind is Kind.VARIABLE and (
             in_function or node.type in ("pair", "field") or _IMPORTED.match(self._text, value.start_byte)

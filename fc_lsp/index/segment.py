@@ -51,19 +51,17 @@ class PostingField(IntEnum):
 
 
 class FileField(IntEnum):
-    WORDS = 0
-    FUNCTION_PERCENT = 1  # Of its lines of code, those inside functions.
-    DEPTH = 2
-    ROLES = 3
+    FUNCTION_PERCENT = 0  # Of its lines of code, those inside functions.
+    DEPTH = 1
+    ROLES = 2
 
 
 class PlaceField(IntEnum):
     FIRST_LINE = 0
     START_BYTE = 1
     END_BYTE = 2
-    WORDS = 3
-    CODE_LINES = 4
-    STRING_LINES = 5
+    CODE_LINES = 3  # A bit for each.
+    STRING_LINES = 4
 
 
 class DefinitionField(IntEnum):

@@ -1,6 +1,8 @@
 """The worker process. Grammars are native code that can crash or hang, so the server never runs one."""
 
 import faulthandler
+import gc
+import logging
 import os
 import pickle
 import signal
@@ -73,7 +75,10 @@ def main() -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    logging.disable(logging.WARNING)  # Semble warns of deep nesting, which it handles.
+    gc.disable()
     semble_parts.parser("")  # Imports the grammar loader while there is nothing to do.
+    gc.freeze()
 
     def reply(message: Outcome | int) -> None:
         pickle.dump(message, replies, pickle.HIGHEST_PROTOCOL)
@@ -85,6 +90,7 @@ def main() -> None:
             if job.is_bulk and sys.platform != "win32":
                 os.nice(max(0, 10 - os.nice(0)))
             reply(run_job(job, reply))
+            gc.collect()
     except (EOFError, BrokenPipeError, pickle.UnpicklingError):
         os._exit(0)
 

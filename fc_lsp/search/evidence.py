@@ -64,7 +64,9 @@ def gather(corpus: Corpus, allowed: NDArray[np.bool_], query: Query, wording: Wo
     weights = wording.weights.copy()
     weights[wording.typed_count :] *= _JOINED_WEIGHT
     scores = first_pass(postings, weights) * allowed
-    scores *= np.where(corpus.roles & query.roles, 1 + corpus.tie_breakers, corpus.priors) if query.roles else corpus.priors
+    scores *= (
+        np.where(corpus.roles & query.roles, 1 + corpus.tie_breakers, corpus.priors) if query.roles else corpus.priors
+    )
 
     found = exact.named_files(corpus, allowed, query, limit) if query.file_name else []
     # Quotes in a pasted message are around its values.
@@ -73,7 +75,9 @@ def gather(corpus: Corpus, allowed: NDArray[np.bool_], query: Query, wording: Wo
         found += exact.literals(corpus, allowed, literal, scores, limit)
     for term in () if found else wording.name_terms:
         defining = postings.files[(postings.terms == term) & (postings.fields & _DEFINES > 0)]
-        found += exact.definitions(corpus, query, wording.stems[term], defining[best(scores[defining], count, 0)].tolist())
+        found += exact.definitions(
+            corpus, query, wording.stems[term], defining[best(scores[defining], count, 0)].tolist()
+        )
     if not found and query.symbol and not query.text.isascii():
         found = exact.literals(corpus, allowed, query.text, scores, limit)
 

@@ -57,9 +57,13 @@ def definitions(corpus: Corpus, query: Query, stem: str, files: list[int]) -> It
             owned = bool(owner) and terms.whole_of(title[: -len(own_name) - 1].rpartition(".")[2]) == owner
             own_words = terms.lower_words(own_name)
             # Long names share a term with their neighbours, and a typo matches none exactly.
-            spelt_so = "".join(own_words) == spelling or len(asked.intersection(own_words)) / len(asked.union(own_words)) / 2
+            spelt_so = (
+                "".join(own_words) == spelling or len(asked.intersection(own_words)) / len(asked.union(own_words)) / 2
+            )
             parent = fields[DefinitionField.PARENT]
-            is_local = parent >= 0 and outline.definition(outline.first + parent)[DefinitionField.KIND] not in TYPE_KINDS
+            is_local = (
+                parent >= 0 and outline.definition(outline.first + parent)[DefinitionField.KIND] not in TYPE_KINDS
+            )
             tests = (4 * spelt_so, owned, module and not owned, fields[DefinitionField.DEFINES], own_name == name)
             preferences = (not is_aside, kind not in _VALUE_KINDS, not is_local, kind != Kind.CONSTRUCTOR)
             certainty = 1 + sum(passed / 2**rank for rank, passed in enumerate((*tests, *preferences), 1))
@@ -85,8 +89,18 @@ def named_files(corpus: Corpus, allowed: NDArray[np.bool_], query: Query, limit:
             row = bisect_right(offsets, at) - 1
             if allowed[start + row]:
                 path = part.segment.paths[row]
-                certainty = 64 + path.endswith(query.file_name) + (path == query.file_name) + corpus.priors.item(start + row)
-                found.append(Exact(start + row, min(query.file_line or 0, _last_line(corpus, start + row)), "", certainty, "file name"))
+                certainty = (
+                    64 + path.endswith(query.file_name) + (path == query.file_name) + corpus.priors.item(start + row)
+                )
+                found.append(
+                    Exact(
+                        start + row,
+                        min(query.file_line or 0, _last_line(corpus, start + row)),
+                        "",
+                        certainty,
+                        "file name",
+                    )
+                )
     return sorted(found, key=lambda each: -each.certainty)[:limit]
 
 
@@ -96,7 +110,9 @@ def _last_line(corpus: Corpus, file: int) -> int:
     return int(fields[PlaceField.FIRST_LINE] + max(0, int(fields[PlaceField.CODE_LINES]).bit_length() - 1))
 
 
-def literals(corpus: Corpus, allowed: NDArray[np.bool_], literal: str, scores: NDArray[np.float64], limit: int) -> list[Exact]:
+def literals(
+    corpus: Corpus, allowed: NDArray[np.bool_], literal: str, scores: NDArray[np.float64], limit: int
+) -> list[Exact]:
     """The lines that hold a literal, in any case. Only lines that hold all its words are read."""
     literal = max(literal.split("\n"), key=len)
     words = terms.lower_words(literal)

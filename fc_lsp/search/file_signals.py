@@ -65,9 +65,13 @@ def file_signals(
         files = candidates.file_rows("file_vectors").astype(np.float64)
         # What the candidates have in common says nothing about which is best.
         files -= files.sum(axis=0) / len(files)
-        signals["meaning of file"] = standardised(300 * (files @ vectors[0]) / (np.sqrt(np.einsum("ij,ij->i", files, files)) + 1))
+        signals["meaning of file"] = standardised(
+            300 * (files @ vectors[0]) / (np.sqrt(np.einsum("ij,ij->i", files, files)) + 1)
+        )
         signals["meaning of best place"] = standardised(1000 * shortlist.best_of_file("meaning of place"))
-        signals["meaning of name"] = standardised((candidates.file_rows("name_vectors") @ vectors[1:].T * early).max(axis=1))
+        signals["meaning of name"] = standardised(
+            (candidates.file_rows("name_vectors") @ vectors[1:].T * early).max(axis=1)
+        )
     return signals
 
 
@@ -89,7 +93,9 @@ def standing_signals(candidates: Candidates, wanted_roles: int, interest: float)
     }
 
 
-def _name_signals(candidates: Candidates, wording: Wording, seen: NDArray[np.uint32], early: NDArray[np.float64]) -> Signals:
+def _name_signals(
+    candidates: Candidates, wording: Wording, seen: NDArray[np.uint32], early: NDArray[np.float64]
+) -> Signals:
     """How much of a file's name the query accounts for. `conn` abbreviates "connection", and `sse` its three words."""
     names = candidates.file_rows("name_words")
     asked = np.array([stem.encode() for stem in wording.stems[: wording.word_count]], "S8").view(np.uint64)
@@ -106,7 +112,8 @@ def _name_signals(candidates: Candidates, wording: Wording, seen: NDArray[np.uin
     return {
         "whole file name": (missing == 0) & (lengths[:, 0] > 0),
         "rest of file name": missing.astype(np.float64),
-        "abbreviated in name": (alike.any(axis=1) & (seen[:, : wording.word_count] & Seen.FILE_NAME.value == 0)) @ early,
+        "abbreviated in name": (alike.any(axis=1) & (seen[:, : wording.word_count] & Seen.FILE_NAME.value == 0))
+        @ early,
         "acronym in name": (names[:, :, None] == np.array([*acronyms, b"?"], "S8").view(np.uint64)).any(axis=(1, 2)),
     }
 
@@ -127,7 +134,11 @@ def _definition_signals(candidates: Candidates, exact: list[Exact], words: int) 
         slot = candidates.files.searchsorted(each.file)
         is_type[slot] = max(is_type[slot], each.is_type)
         length[slot] = max(length[slot], each.lines + 1)
-    return {"defines the type": is_type, "length of definition": np.log1p(length) / 4, "defines the phrase": (length > 0) * min(words - 1, 3.0) / 3}
+    return {
+        "defines the type": is_type,
+        "length of definition": np.log1p(length) / 4,
+        "defines the phrase": (length > 0) * min(words - 1, 3.0) / 3,
+    }
 
 
 def _shares(values: NDArray[np.float64]) -> NDArray[np.float64]:

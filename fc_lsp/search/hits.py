@@ -78,7 +78,13 @@ class Outline:
         return span.decode().split("\n")[first - first_lines[top] : last + 1 - first_lines[top]]
 
 
-def hits_at(corpus: Corpus, spots: Iterable[Spot], stems: Sequence[str], limit: int, taken: dict[int, list[tuple[int, int]]] | None = None) -> list[Hit]:
+def hits_at(
+    corpus: Corpus,
+    spots: Iterable[Spot],
+    stems: Sequence[str],
+    limit: int,
+    taken: dict[int, list[tuple[int, int]]] | None = None,
+) -> list[Hit]:
     """The first `limit` spots whose ranges overlap neither an earlier one nor those already `taken`."""
     hits: list[Hit] = []
     taken = taken or {}

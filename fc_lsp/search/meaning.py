@@ -22,7 +22,11 @@ def nearest_in_meaning(corpus: Corpus, allowed: NDArray[np.bool_], words: Sequen
     if model is None:
         return []
     # A model gives any string a vector, but one pieced together from scraps means nothing.
-    real = [word for word, tokens in zip(words, model.tokens(words), strict=True) if 0 < len(tokens) <= _MAX_TOKENS_OF_A_WORD]
+    real = [
+        word
+        for word, tokens in zip(words, model.tokens(words), strict=True)
+        if 0 < len(tokens) <= _MAX_TOKENS_OF_A_WORD
+    ]
     if not real:
         return []
     vector = model.embed(real)[0]

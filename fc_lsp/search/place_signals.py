@@ -22,7 +22,9 @@ def standardised(values: NDArray[np.floating]) -> NDArray[np.float64]:
     return centred / (np.sqrt(centred @ centred / len(centred)) + 1.0)
 
 
-def shortlist_places(candidates: Candidates, scores: NDArray[np.float64], file_bonus: NDArray[np.float64], count: int) -> NDArray[np.intp]:
+def shortlist_places(
+    candidates: Candidates, scores: NDArray[np.float64], file_bonus: NDArray[np.float64], count: int
+) -> NDArray[np.intp]:
     """Each file's best place, and the best of all."""
     slots, starts = candidates.place_slots, candidates.place_starts
     # Earlier places win ties.

@@ -52,11 +52,16 @@ def ranked_spots(corpus: Corpus, evidence: Evidence, weights: dict[str, Weights]
         return weighing.parts(evidence.file_signals, weights["files"], slot) | more if explain else None
 
     slots = files.searchsorted([each.file for each in evidence.exact]).tolist() if evidence.exact else []
-    exact = sorted(zip(evidence.exact, slots, strict=True), key=lambda pair: (-pair[0].certainty, -file_scores[pair[1]], not pair[0].is_type, -pair[0].lines))
+    exact = sorted(
+        zip(evidence.exact, slots, strict=True),
+        key=lambda pair: (-pair[0].certainty, -file_scores[pair[1]], not pair[0].is_type, -pair[0].lines),
+    )
     doubtful = {each.file: each for each, _ in reversed(exact) if each.is_topic}
     for each, slot in exact:
         if not each.is_topic:
-            yield Spot(each.file, each.line, each.focus, explained(slot, {f"exact {each.signal}": round(each.certainty, 3)}))
+            yield Spot(
+                each.file, each.line, each.focus, explained(slot, {f"exact {each.signal}": round(each.certainty, 3)})
+            )
 
     place_scores = weighing.score(shortlist.signals, weights["places"])
     by_file = np.lexsort((-place_scores, shortlist.slots))

@@ -81,7 +81,12 @@ def gather_kin(corpus: Corpus, allowed: NDArray[np.bool_], source: Source, limit
     postings = Postings(corpus, terms.term_keys(stems + terms.stems_of([defined, "".join(name_words), *name_words])))
     weights = emphasis * postings.rarity[:count] ** 2
     weights /= weights.sum()
-    hints = _NAME_WEIGHT * postings.rarity[count:] / np.log(corpus.live_count + 2) / ([1, 1] + [len(name_words)] * len(name_words))
+    hints = (
+        _NAME_WEIGHT
+        * postings.rarity[count:]
+        / np.log(corpus.live_count + 2)
+        / ([1, 1] + [len(name_words)] * len(name_words))
+    )
     scores = first_pass(postings, np.append(weights, hints)) * allowed * (1 + corpus.tie_breakers)
     files = best(scores, max(_CANDIDATE_FILES, limit + 1), 0)
     if not len(files):
@@ -111,7 +116,9 @@ def gather_kin(corpus: Corpus, allowed: NDArray[np.bool_], source: Source, limit
         "mentions the file": in_text[:, count + 1] * postings.rarity[count + 1] / 5,
         "shared file name": (seen[:, count + 2 :] & Seen.FILE_NAME.value > 0) @ name_rarity,
         "named in the source": (candidates.file_rows("file_name_hashes")[:, None] == own_terms).any(axis=1),
-        "nearby folder": np.array([(len(commonprefix([path.split("/")[:-1], folder])) + 1) / (len(folder) + 1) for path in paths]),
+        "nearby folder": np.array(
+            [(len(commonprefix([path.split("/")[:-1], folder])) + 1) / (len(folder) + 1) for path in paths]
+        ),
         "same file type": np.array([path.rpartition(".")[2] == source.path.rpartition(".")[2] for path in paths]),
         **standing_signals(candidates, 0, 0),
     }
@@ -136,7 +143,9 @@ def _extent(corpus: Corpus, source: Source) -> tuple[int, int, str]:
             fields, name = outline.definition(number), terms.whole_of(outline.title(number)[1])
             top, bottom = fields[DefinitionField.COMMENT_LINE], fields[DefinitionField.LAST_LINE]
             if source.first == source.last and bottom > top:
-                first, last = (top, bottom) if bottom - top < WHOLE_DEFINITION_LINES else (max(first, top), min(last, bottom))
+                first, last = (
+                    (top, bottom) if bottom - top < WHOLE_DEFINITION_LINES else (max(first, top), min(last, bottom))
+                )
     return first, last, name
 
 

@@ -22,7 +22,9 @@ def shipped(has_model: bool) -> dict[str, Weights]:
 
 def score(signals: Signals, weights: Weights) -> NDArray[np.float64]:
     """Rounded, so that the last bits of a sum never decide an order."""
-    total: NDArray[np.float64] = np.array(list(weights.values())) @ np.array([signals[name] for name in weights], np.float64)
+    total: NDArray[np.float64] = np.array(list(weights.values())) @ np.array(
+        [signals[name] for name in weights], np.float64
+    )
     return total.round(5)
 
 

@@ -74,13 +74,21 @@ class Wording:
             if not guesses and (query.symbol or not self.known[: self.word_count].all()):
                 guesses = list(filter(None, [lexicon.correction(corpus, whole)]))
         unknown = [at for at, stem in enumerate(words) if not counts[stem]]
-        if still_typing and self.words[-1] == query.words[-1] and counts[words[-1]] * _HALF_TYPED_RATIO < corpus.live_count + 10:
+        if (
+            still_typing
+            and self.words[-1] == query.words[-1]
+            and counts[words[-1]] * _HALF_TYPED_RATIO < corpus.live_count + 10
+        ):
             for stem, files in lexicon.completions(corpus, self.words[-1], 1):
-                if files > counts[words[-1]] * _HALF_TYPED_RATIO and not (query.symbol and counts[words[-1]] and not guesses):
+                if files > counts[words[-1]] * _HALF_TYPED_RATIO and not (
+                    query.symbol and counts[words[-1]] and not guesses
+                ):
                     words[-1] = stem
         for at in unknown if len(unknown) <= _MAX_REPAIRS else ():
             if words[at] == self.stems[at]:
-                words[at] = lexicon.correction(corpus, self.words[at]) or self._longest_start(self.words[at]) or words[at]
+                words[at] = (
+                    lexicon.correction(corpus, self.words[at]) or self._longest_start(self.words[at]) or words[at]
+                )
         if guesses or words != self.stems[: self.word_count]:
             self._names = guesses or self._names
             self._gather(words, compounds + guesses, joins)

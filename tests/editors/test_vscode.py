@@ -4,7 +4,7 @@ import contextlib
 import importlib.util
 import json
 import os
-import re
+import shutil
 import threading
 
 import pytest
@@ -15,10 +15,13 @@ from tests.support.sandbox import Sandbox, eventually
 from tests.support.shop import SHOP
 from tests.support.windsurf import Windsurf, answer, stall
 
+# The picker draws only the rows that fit.
+LIMIT = 7
 AWKWARD = "src/$(zap) [x](command:help).py"
 FILES = SHOP | {
     AWKWARD: "def calibrate_gyroscope():\n    return 1\n",
     "src/emoji.js": "/* 😀 */ function polishLantern() {}\n",
+    "vendored.py": "def whittle(): pass\n",
     "planted/fc-lsp": "#!/bin/sh\ntouch $0.ran\n",
 }
 
@@ -41,7 +44,8 @@ def box(tmp_path_factory, model, grammars, service):
     sandbox.env |= service.env
     planted = sandbox.write(FILES) / "planted/fc-lsp"
     planted.chmod(0o755)
-    sandbox.write({".vscode/settings.json": json.dumps({"fc-lsp.path": str(planted)})})
+    settings = {"fc-lsp.path": str(planted), "fc-lsp.settings": {"exclude": ["vendored.py"]}}
+    sandbox.write({".vscode/settings.json": json.dumps(settings)})
     yield sandbox
     sandbox.close()
 
@@ -49,13 +53,13 @@ def box(tmp_path_factory, model, grammars, service):
 @pytest.fixture(scope="module")
 def server(box):
     """The answers that the editor should show."""
-    return box.serve()
+    return box.serve(initializationOptions={"exclude": ["vendored.py"]})
 
 
 @pytest.fixture(scope="module")
 def window(box):
     vscode.link_server(box.home)
-    with vscode.workbench(box.home, box.env) as workbench:
+    with vscode.workbench(box.home, box.env, {"fc-lsp.limit": LIMIT}) as workbench:
         workbench.open_folder(box.root)
         yield workbench
 
@@ -85,7 +89,7 @@ def place_of(hit):
 
 
 def search(code, server, query):
-    result = server.search(query, limit=20)
+    result = server.search(query, limit=LIMIT)
     code.search(query)
     code.expect(code.rows, rows_of(result))
     return result
@@ -113,7 +117,7 @@ def test_escape_puts_the_editor_back(code):
     code.command("View: Close All Editors")
     code.open_file("src/net/retry.go", 9, 2)
     code.command("fc-lsp: Search Code")
-    code.expect(code.picker_title, "Search Code")
+    eventually(lambda: code.picker_title().startswith("Search Code"))
     code.input.fill("authenticate")
     code.expect(code.tabs, ["retry.go", "session.rb"])
     code.press("Escape")
@@ -126,12 +130,12 @@ def test_the_selection_follow_ups_and_earlier_queries_start_searches(code, serve
     code.open_file("src/net/retry.go", 9, 20)
     code.press("Control+d")
     code.open_picker()
-    result = server.search("NextDelay", limit=20)
+    result = server.search("NextDelay", limit=LIMIT)
     code.expect(code.rows, rows_of(result))
     code.input.fill("total price")
-    term = server.search("total price", limit=20)["followUp"][0]
+    term = server.search("total price", limit=LIMIT)["followUp"][0]
     code.click_row(f"{term}search next")
-    code.expect(code.rows, rows_of(server.search(term, limit=20)))
+    code.expect(code.rows, rows_of(server.search(term, limit=LIMIT)))
     assert code.input.input_value() == term
     code.input.fill("")
     code.expect(lambda: code.rows()[:1], [("total price", "earlier")])
@@ -141,7 +145,7 @@ def test_a_half_typed_filter_is_quiet(code, server):
     code.search("price lang:pyt")
     eventually(lambda: len(code.rows()) == 1 and "pyt" in code.rows()[0][0])
     code.page.keyboard.type("hon")
-    code.expect(code.rows, rows_of(server.search("price lang:python", limit=20)))
+    code.expect(code.rows, rows_of(server.search("price lang:python", limit=LIMIT)))
     assert code.toast().count() == 0
 
 
@@ -150,9 +154,9 @@ def test_related_code_from_the_context_menu_is_kept_in_the_tree(code, server):
     code.press("Shift+F10")
     code.page.get_by_role("menuitem", name="Find Related Code").hover()
     code.press("Enter")
-    result = server.related("src/billing/invoice.py", 11, limit=20)
+    result = server.related("src/billing/invoice.py", 11, limit=LIMIT)
     code.expect(code.rows, rows_of(result))
-    code.page.get_by_label("Keep Results in the Panel").click()
+    code.click_button("Keep Results")
     expected = [("Related to invoice.py:11", ""), *rows_of(result)][:4]
     code.expect(lambda: code.tree_rows()[:4], expected)
     code.click_row(expected[1][0])
@@ -166,6 +170,23 @@ def test_unsaved_text_is_searched(code):
     code.expect(lambda: code.rows()[:1], [("1. zeppelin_mooring", "src/billing/refund.py:1 · local")])
     code.press("Escape")
     code.command("File: Revert File")
+
+
+def test_a_hit_opens_to_the_side(code, server):
+    code.command("View: Close All Editors")
+    code.open_file("src/net/retry.go")
+    result = search(code, server, "authenticate")
+    code.page.locator(".quick-input-list .focused").get_by_label("Open to the Side").click()
+    code.expect(code.cursor, place_of(result["hits"][0]))
+    assert code.page.locator(".editor-group-container").count() == 2
+    code.command("View: Close All Editors")
+
+
+def test_the_status_says_why_a_file_is_left_out(code):
+    code.open_file("vendored.py")
+    code.command("fc-lsp: Rebuild Index")
+    code.command("fc-lsp: Show Status")
+    assert "exclude" in code.toast("vendored.py:").inner_text()
 
 
 def test_names_stay_text_and_columns_are_true(code):
@@ -200,7 +221,7 @@ def test_deep_search_asks_shows_local_hits_and_leaves_the_focus(code, server, se
     code.toast("will ask again").wait_for()
     code.open_file("src/net/retry.go", 2, 1)
     local = rows_of(search(code, server, "total price"))
-    code.page.get_by_label(re.compile(r"^Deep Search \(")).click()
+    code.click_button("Deep Search")
     code.expect(lambda: code.tree_rows()[:3], [("Deep search: total price", "local hits so far…"), *local[:2]])
     code.answer("Allow deep search", "Not now")
     code.toast("needs your consent").wait_for()
@@ -240,11 +261,20 @@ def test_a_dead_or_missing_server_says_what_to_do(code, box, server):
     process.kill()
     code.toast("The next search starts it again").wait_for()
 
-    (box.home / ".local/bin/fc-lsp").unlink()
+    link = box.home / ".local/bin/fc-lsp"
     try:
+        code.command("Notifications: Clear All Notifications")
+        link.unlink()
+        link.symlink_to(shutil.which("false"))
+        code.status_item.click()
+        code.toast("see the log").wait_for()
+        code.expect(code.picker_title, "")
+        assert code.toast().count() == 1
+        link.unlink()
         code.status_item.click()
         code.toast("is not installed").get_by_role("button", name="Install", exact=True).wait_for()
     finally:
+        link.unlink(missing_ok=True)
         vscode.link_server(box.home)
     search(code, server, "refund")
     assert not (box.root / "planted/fc-lsp.ran").exists(), "the workspace chose the executable"

@@ -112,11 +112,14 @@ class Workbench:
 
     def open_picker(self):
         self.status_item.click()
-        self.expect(self.picker_title, "Search Code")
+        eventually(lambda: self.picker_title().startswith("Search Code"))
 
     def search(self, query):
         self.open_picker()
         self.input.fill(query)
+
+    def is_indexing(self):
+        return self.status_item.locator(".codicon-sync").count() > 0
 
     def picker_title(self):
         return "".join(self.page.locator(".quick-input-title:visible").all_text_contents())
@@ -133,6 +136,9 @@ class Workbench:
 
     def click_row(self, text):
         self.page.locator(f"{_PICKER_ROWS}:visible, {_TREE_ROWS}").filter(has_text=text).first.click()
+
+    def click_button(self, label):
+        self.page.locator(".quick-input-titlebar").get_by_label(label).click()
 
     def _rows(self, selector):
         rows = self.page.locator(f"{selector}:visible").evaluate_all(_READ_ROWS)

@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { LSPErrorCodes, ProgressType, ResponseError, WorkDoneProgress } from "vscode-languageclient/node";
 import type { History } from "./history";
+import { tell } from "./messages";
 import { NO_RESULT, type SearchResult } from "./protocol";
 import type { Results } from "./results";
 import type { Search } from "./rows";
@@ -29,7 +30,7 @@ export class DeepSearch {
     this.cancel();
     const job = new vscode.CancellationTokenSource();
     this.setRunning(job);
-    const search: Search = { title: `Deep search: ${inert(query)}`, query, result: NO_RESULT };
+    const search: Search = { title: `Deep search: ${query}`, query, result: NO_RESULT };
     this.history.add(search);
     void this.results.add(search, "searching…");
     const options = { location: vscode.ProgressLocation.Notification, title: "Deep search", cancellable: true };
@@ -42,7 +43,7 @@ export class DeepSearch {
       this.results.update(search, `${hits.filter((hit) => hit.source === "remote").length} deep`);
       // Why the service was not used matters too much to leave below the hits.
       if (notices[0] && hits.every((hit) => hit.source === "local")) {
-        void vscode.window.showWarningMessage(inert(notices.map((notice) => notice.message).join(" ")));
+        tell(notices.map((notice) => notice.message).join(" "));
       }
     } catch (error) {
       const cancelled = error instanceof ResponseError && error.code === LSPErrorCodes.RequestCancelled;

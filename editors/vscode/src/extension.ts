@@ -5,13 +5,12 @@ import { DeepSearch } from "./deep";
 import { History } from "./history";
 import { install } from "./install";
 import { Picker } from "./picker";
-import { report, reportDeath } from "./problems";
+import { report, reportDeath, tell } from "./messages";
 import type { Status } from "./protocol";
 import { Results } from "./results";
 import type { Search } from "./rows";
 import { Server } from "./server";
 import { describe, statusBarItem } from "./status";
-import { inert } from "./text";
 
 const LONGEST_SEED = 300;
 
@@ -36,6 +35,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const commands: Record<string, (argument: unknown) => unknown> = {
     search: (query) => pick(typeof query === "string" ? query : selectedText()),
     resume: () => pick(history.last?.search ?? history.queries[0] ?? "", history.last?.activeRow),
+    closePicker: () => Picker.current?.close(),
     related: async () => pick(await related(server)),
     async deepSearch(given) {
       const typed = typeof given === "string" ? given : Picker.current?.query;
@@ -48,12 +48,12 @@ export function activate(context: vscode.ExtensionContext): void {
     async status() {
       const uri = vscode.window.activeTextEditor?.document.uri;
       const status = await server.request<Status>("fc/status", uri?.scheme === "file" ? { uri: uri.toString() } : {});
-      void vscode.window.showInformationMessage(describe(status));
+      tell(describe(status));
     },
     reindex: () => server.execute("fc.reindex"),
     async revokeConsent() {
       await server.execute("fc.revokeRemote");
-      void vscode.window.showInformationMessage("Deep search will ask again before it sends code from this workspace.");
+      tell("Deep search will ask again before it sends code from this workspace.");
     },
     restart: () => server.stop().then(() => server.client()),
     async install() {
@@ -65,7 +65,7 @@ export function activate(context: vscode.ExtensionContext): void {
         installing = undefined;
       }
       await server.client();
-      void vscode.window.showInformationMessage("fc-lsp is installed. Run “fc-lsp: Search Code” to search.");
+      tell("fc-lsp is installed. Run “fc-lsp: Search Code” to search.");
     },
     showLog: () => log.show(),
   };
@@ -113,5 +113,5 @@ async function related(server: Server): Promise<Search> {
     { location: vscode.ProgressLocation.Window, title: "Finding related code" },
     () => server.search("fc/related", params),
   );
-  return { title: inert(`Related to ${basename(document.fileName)}:${selection.start.line + 1}`), result };
+  return { title: `Related to ${basename(document.fileName)}:${selection.start.line + 1}`, result };
 }

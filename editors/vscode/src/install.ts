@@ -46,17 +46,15 @@ export function install(context: ExtensionContext, log: LogOutputChannel): Thena
 }
 
 async function findPython(run: Run): Promise<string> {
-  for (const name of PYTHONS) {
-    const python = await findProgram(name);
-    const check = "import sys; sys.exit(sys.version_info < (3, 11))";
-    if (
-      python &&
-      (await run(python, "-c", check).then(
-        () => true,
-        () => false,
-      ))
-    )
+  const check = "import ensurepip, sys; sys.exit(sys.version_info < (3, 11))";
+  for (const python of await Promise.all(PYTHONS.map((name) => findProgram(name)))) {
+    if (!python) continue;
+    try {
+      await run(python, "-c", check);
       return python;
+    } catch {
+      // Too old, or without venv: the next may do.
+    }
   }
-  throw new Error("Installing fc-lsp needs uv, or Python 3.11 or later. Install either, then try again.");
+  throw new Error("Installing fc-lsp needs uv, or Python 3.11 or later with venv. Install either, then try again.");
 }

@@ -5,6 +5,7 @@ import type { Hit } from "./protocol";
 
 /** Opening a file for every list that flashes by would slow typing down. */
 const PREVIEW_DELAY_MS = 150;
+const LINES_BEFORE_CURSOR = 8;
 
 function rangeOf({ start, end }: Range): vscode.Range {
   return new vscode.Range(start.line, start.character, end.line, end.character);
@@ -46,20 +47,24 @@ export class Preview {
     }, PREVIEW_DELAY_MS);
   }
 
-  /** Puts the editor back as it was, so that Go Back from a chosen hit returns there and not to a preview. */
+  /** Leaves the last previewed file in front. */
   async end(): Promise<void> {
     clearTimeout(this.timer);
     await this.showing;
     this.highlight.dispose();
+  }
+
+  /** Puts the editor back as it was, so that Go Back from a chosen hit returns there and not to a preview. */
+  async undo(): Promise<void> {
+    await this.end();
     if (!this.previewed.size) return;
-    const ours = (tab: vscode.Tab) => this.previewed.has(uriOf(tab)) && !this.alreadyOpen.has(uriOf(tab));
-    // The picker also closes when the user clicks on another file, which must then stay in front.
-    if (this.origin && this.previewed.has(vscode.window.activeTextEditor?.document.uri.toString())) {
-      const options = { viewColumn: this.origin.viewColumn, selection: this.selection, preserveFocus: true };
+    if (this.origin) {
+      const options = { viewColumn: this.origin.viewColumn, selection: this.selection };
       const editor = await vscode.window.showTextDocument(this.origin.document, options);
-      if (this.visible) editor.revealRange(this.visible, vscode.TextEditorRevealType.Default);
+      if (this.visible) editor.revealRange(this.visible);
     }
-    await vscode.window.tabGroups.close(tabs().filter((tab) => ours(tab) && !tab.isDirty));
+    const opened = tabs().filter((tab) => this.previewed.has(uriOf(tab)) && !this.alreadyOpen.has(uriOf(tab)));
+    await vscode.window.tabGroups.close(opened.filter((tab) => !tab.isDirty));
   }
 
   private async reveal(hit: Hit): Promise<void> {
@@ -67,7 +72,9 @@ export class Preview {
     this.previewed.add(uri.toString());
     const editor = await vscode.window.showTextDocument(uri, { preview: true, preserveFocus: true });
     editor.setDecorations(this.highlight, [rangeOf(hit.location.range)]);
-    // The picker covers the top of the editor.
-    editor.revealRange(rangeOf(hit.selectionRange), vscode.TextEditorRevealType.InCenter);
+    // The picker covers the upper half of the editor, so the hit should start below the middle.
+    const top = Math.max(hit.location.range.start.line, hit.selectionRange.start.line - LINES_BEFORE_CURSOR);
+    const middle = Math.max(0, top - 2);
+    editor.revealRange(new vscode.Range(middle, 0, middle, 0), vscode.TextEditorRevealType.InCenter);
   }
 }

@@ -4,20 +4,27 @@ import * as vscode from "vscode";
 import { ErrorCodes, ResponseError } from "vscode-languageclient/node";
 import type { History } from "./history";
 import { Preview, target } from "./navigation";
-import { report } from "./problems";
+import { report } from "./messages";
 import type { Results } from "./results";
 import { infoRow, queryRow, type Row, rowsOf, type Search } from "./rows";
 import type { Server } from "./server";
+import { inert } from "./text";
 
 type Item = Row & vscode.QuickPickItem;
 
+const TITLE = "Search Code";
 const REFRESH_WHILE_INDEXING_MS = 500;
+const SLOW_ANSWER_MS = 200;
 const DEEP = button("telescope", `Deep Search (${process.platform === "darwin" ? "Cmd" : "Ctrl"}+Enter)`);
 const KEEP = button("list-tree", "Keep Results in the Panel");
 const BESIDE = button("split-horizontal", "Open to the Side");
 
 function button(icon: string, tooltip: string): vscode.QuickInputButton {
   return { iconPath: new vscode.ThemeIcon(icon), tooltip };
+}
+
+function isIndexing(search: Search | undefined): boolean {
+  return search?.result.notices.some((notice) => notice.code === "FC_INDEXING") ?? false;
 }
 
 export class Picker {
@@ -40,7 +47,7 @@ export class Picker {
     activeRow = 0,
   ) {
     const pick = this.pick;
-    pick.title = "Search Code";
+    pick.title = TITLE;
     pick.placeholder = "Describe the code, or name it. Narrow with path:src, -path:tests, lang:go or in:docs";
     pick.buttons = [DEEP, KEEP];
     pick.value = this.typed = typeof start === "string" ? start : (start.query ?? "");
@@ -53,7 +60,8 @@ export class Picker {
     pick.onDidTriggerButton((pressed) =>
       pressed === DEEP ? vscode.commands.executeCommand("fc-lsp.deepSearch") : this.keep().catch(report),
     );
-    pick.onDidHide(() => this.close());
+    // Escape has a key binding of its own, so this is a click elsewhere, from which the focus must not be taken.
+    pick.onDidHide(() => this.close(false));
     if (typeof start !== "string") this.showSearch(start, activeRow);
     // Files may have changed since a typed search was made.
     if (typeof start === "string" || start.title === start.query) this.ask();
@@ -66,9 +74,9 @@ export class Picker {
     return this.typed.trim();
   }
 
-  close(): Promise<void> {
+  close(undoPreview = true): Promise<void> {
     if (!this.closing) {
-      this.closing = this.preview.end().catch(report);
+      this.closing = (undoPreview ? this.preview.undo() : this.preview.end()).catch(report);
       clearTimeout(this.refresh);
       if (this.shown) this.history.add(this.shown, this.activeRow());
       if (Picker.current === this) {
@@ -99,14 +107,17 @@ export class Picker {
   }
 
   private async catchUp(): Promise<void> {
-    this.pick.busy = true;
+    // Each change to the picker is a message to the window and a redraw there, so a quick answer shows no progress.
+    const slow = setTimeout(() => (this.pick.busy = true), SLOW_ANSWER_MS);
     let query;
     do {
       query = this.query;
       await this.answer(query);
     } while (query !== this.query && !this.closing);
-    this.pick.busy = this.shown?.result.notices.some((notice) => notice.code === "FC_INDEXING") ?? false;
-    if (this.pick.busy && !this.closing) this.refresh = setTimeout(() => this.ask(), REFRESH_WHILE_INDEXING_MS);
+    clearTimeout(slow);
+    const indexing = isIndexing(this.shown);
+    if (this.pick.busy !== indexing) this.pick.busy = indexing;
+    if (indexing && !this.closing) this.refresh = setTimeout(() => this.ask(), REFRESH_WHILE_INDEXING_MS);
   }
 
   private async answer(query: string): Promise<void> {
@@ -137,7 +148,9 @@ export class Picker {
   private showRows(rows: Row[], search?: Search): void {
     if (this.closing) return;
     this.shown = search;
-    this.pick.title = search && search.title !== search.query ? search.title : "Search Code";
+    const title = search && search.title !== search.query ? inert(search.title) : TITLE;
+    // The notice that says so is below the hits.
+    this.pick.title = isIndexing(search) ? `${title} (indexing: hits may be missing)` : title;
     this.pick.items = rows.map((row) => ({ ...row, alwaysShow: true, buttons: row.hit ? [BESIDE] : [] }));
   }
 

@@ -4,7 +4,6 @@ import type { Location, Range, SymbolKind } from "vscode-languageclient/node";
 export interface Hit {
   location: Location;
   selectionRange: Range;
-  path: string;
   title: string;
   kind: SymbolKind;
   preview: string;

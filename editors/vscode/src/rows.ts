@@ -1,5 +1,5 @@
 // How a result reads, in the picker and in the tree alike.
-import { ThemeIcon } from "vscode";
+import { ThemeIcon, Uri, workspace } from "vscode";
 import { SymbolKind } from "vscode-languageclient/node";
 import type { Hit, SearchResult } from "./protocol";
 import { inert } from "./text";
@@ -42,9 +42,11 @@ export function queryRow(query: string, icon: string, description: string): Row 
 
 function hitRow(hit: Hit, index: number): Row {
   const source = hit.source === "remote" ? "deep" : "local";
+  // With several workspace folders, this starts with the folder's name.
+  const path = workspace.asRelativePath(Uri.parse(hit.location.uri));
   return {
     label: `${index + 1}. ${inert(hit.title)}`,
-    description: `${inert(hit.path)}:${hit.selectionRange.start.line + 1} · ${source}`,
+    description: `${inert(path)}:${hit.selectionRange.start.line + 1} · ${source}`,
     iconPath: KIND_ICONS.get(hit.kind) ?? ThemeIcon.File,
     hit,
   };

@@ -42,13 +42,14 @@ export class Server {
   }
 
   async request<Result>(method: string, params: object, token?: vscode.CancellationToken): Promise<Result> {
-    const client = await this.client();
+    const running = this.client();
+    const client = await running;
     try {
       return await (token
         ? client.sendRequest<Result>(method, params, token)
         : client.sendRequest<Result>(method, params));
     } catch (error) {
-      throw client.isRunning() ? error : new ServerDied("The server stopped.");
+      throw this.running === running ? error : new ServerDied("The server stopped.");
     }
   }
 

@@ -1,12 +1,17 @@
-// Tells the user what went wrong, with buttons for what to do about it.
+// Notifications. Those of a failure have buttons for what to do about it.
 import { commands, window } from "vscode";
 import { MissingServer } from "./executable";
 import { ServerDied } from "./server";
-import { messageOf } from "./text";
+import { inert, messageOf } from "./text";
 
 const INSTALL = { title: "Install", command: "fc-lsp.install", args: [] };
 const SET_PATH = { title: "Set Path", command: "workbench.action.openSettings", args: ["fc-lsp.path"] };
 const SHOW_LOG = { title: "Show Log", command: "fc-lsp.showLog", args: [] };
+
+/** Without a button, VS Code would cut the message to one line. */
+export function tell(message: string): void {
+  void window.showInformationMessage(inert(message), "OK");
+}
 
 export function report(error: unknown): void {
   if (error instanceof ServerDied) return;

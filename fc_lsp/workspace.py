@@ -13,7 +13,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from fc_lsp.files.languages import Languages
-from fc_lsp.files.reading import Limits, digest_of
+from fc_lsp.files.reading import UNTRUSTED, Limits, digest_of, settled_stamp
 from fc_lsp.files.reasons import Reason
 from fc_lsp.files.tree import Tree
 from fc_lsp.files.watcher import Watcher, start_watcher
@@ -84,6 +84,7 @@ class Workspace:
         self.upkeep = Upkeep(self._store, self._inbox.put)
         self.watcher = (start_watcher if watch else Watcher)(root, self._report)
         self._unsaved = {content: self._indexer(content, self.buffers) for content in CONTENTS}
+        self._unindexed_stamps: dict[str, int] = {}
         self._dirty: set[str] = set()
         self._saved: set[str] = set()
         self._edited: set[str] = set()
@@ -300,8 +301,8 @@ class Workspace:
             return
         revision = self.tree.revision
         self._check(self.tree.update(locations), urgent)
-        self.changes += 1
         if self.tree.revision != revision:
+            self.changes += 1
             self.upkeep.note_change()
             self._note_edited(list(self.buffers))
 
@@ -311,7 +312,14 @@ class Workspace:
         for content, indexer in self.disk.items():
             own = {path: each for path, each in languages.items() if each and self._languages.content(each) == content}
             indexer.remove(languages.keys() - own.keys())
-            indexer.check_files(own.items(), urgent)
+            self.changes += indexer.check_files(own.items(), urgent)
+        # Content that is not indexed yet still counts as a change, since deep search reads it.
+        for path, language in languages.items():
+            if language and self._languages.content(language) not in self.disk:
+                with suppress(OSError):
+                    stamp = settled_stamp(os.lstat(os.path.join(self.root, path)))
+                    self.changes += stamp == UNTRUSTED or stamp != self._unindexed_stamps.get(path)
+                    self._unindexed_stamps[path] = stamp
 
     def _read_buffers(self) -> None:
         edited, self._edited = self._edited, set()

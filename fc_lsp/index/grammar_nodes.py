@@ -93,7 +93,7 @@ LOCAL_ROLES: dict[str, dict[str, Role | None]] = {
     "cpp": {"function_declarator": Role.EXTENSION},
     "c": {"function_declarator": Role.EXTENSION},
 }
-# A long function in these often holds others that are worth finding.
-NESTS_FUNCTIONS = frozenset({"javascript", "typescript", "tsx", "python", "lua", "r", "zig", "elixir", "bash"})
+# A function in these often holds others that are worth finding.
+NESTS_FUNCTIONS = frozenset({"javascript", "typescript", "tsx", "python", "lua", "r", "zig", "bash"})
 # These write one function as several clauses.
 HAS_CLAUSES = frozenset({"haskell", "elixir", "erlang"})

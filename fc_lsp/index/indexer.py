@@ -75,8 +75,8 @@ class Indexer:
         for path in paths:
             self.pending.pop(path, None)
 
-    def check_files(self, files: Iterable[tuple[str, str]], urgent: bool) -> None:
-        """Index those of the files, given with their languages, that may differ from what was indexed."""
+    def check_files(self, files: Iterable[tuple[str, str]], urgent: bool) -> int:
+        """Index those of the files, given with their languages, that may have changed. Returns how many."""
         changes, base = [], os.path.join(self._root, "")
         records, outdated, pending = self.index.records, self._outdated, self.pending
         for path, language in files:
@@ -96,6 +96,7 @@ class Indexer:
         else:
             for batch in _batches(changes, total):
                 self._start(batch, is_bulk=True)
+        return len(changes)
 
     def index_buffers(self, buffers: Iterable[tuple[str, str, bytes]]) -> None:
         tasks = [self._task(path, language, len(text))._replace(text=text) for path, language, text in buffers]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from fc_lsp.index import grammar_nodes as nodes
 from fc_lsp.index import semble_parts
 from fc_lsp.index.grammar_nodes import Role
-from fc_lsp.index.segment import TYPE_KINDS, WHOLE_DEFINITION_LINES
+from fc_lsp.index.segment import TYPE_KINDS
 from fc_lsp.index.skimming import ranges_to_parse
 from fc_lsp.types import Kind
 
@@ -152,7 +152,7 @@ class _Walk:
         elif name is None or kind is Kind.VARIABLE:
             if last > first:
                 self._pending.append((inside, in_function or kind is Kind.FUNCTION, None))
-        elif last - first >= WHOLE_DEFINITION_LINES and self._language in nodes.NESTS_FUNCTIONS:
+        elif last - first > 2 and self._language in nodes.NESTS_FUNCTIONS:
             self._pending.append((inside, True, None))
 
     def _definition(self, node: "Node") -> "tuple[Node | None, Kind]":

@@ -21,7 +21,7 @@ _C_HEADER = (
 _BLOCKS = {
     **dict.fromkeys(("c", "cpp", "java", "csharp"), (_C_HEADER, rb"\}")),
     **dict.fromkeys(("go", "swift"), (_MODIFIERS + rb"func " + _BRACE, rb"\}")),
-    **dict.fromkeys(("javascript", "typescript"), (rb"(?:it|test|(?:export )?(?:async )?function)\b" + _BRACE, rb"\}")),
+    **dict.fromkeys(("javascript", "typescript"), (rb"(?:it|test)\b" + _BRACE, rb"\}")),
     "kotlin": (_MODIFIERS + rb"fun " + _BRACE, rb"\}"),
     "php": (_MODIFIERS + rb"function " + _BRACE, rb"\}"),
     "rust": (rb"(?:pub\(\w+\) )?" + _MODIFIERS + rb"fn " + _BRACE, rb"\}"),
@@ -29,6 +29,18 @@ _BLOCKS = {
     "ruby": (rb"(?:def [^\n]*+|(?:test|it) [^\n]*+(?<= do))(?<![,(])", rb"end\b"),
     "elixir": (rb"(?:defp?|test) [^\n]*+(?<= do)", rb"end\b"),
     "lua": (rb"(?:(?:local )?function |[^\n=]*+= function\()[^\n]*+(?<=\))", rb"end\b"),
+}
+# A body with one of these is parsed. It may open a string that hides the real end, or define a local function.
+_DOUBTS = {
+    **dict.fromkeys(("java", "kotlin", "scala", "swift", "elixir"), (b'"""',)),
+    **dict.fromkeys(("javascript", "typescript"), (b"`",)),
+    "cpp": (b'R"',),
+    "csharp": (b'@"', b'"""'),
+    "go": (b"`",),
+    "lua": (b"[[", b"= function", b"local function"),
+    "php": (b"<<<",),
+    "ruby": (b"<<-",),
+    "rust": (b'#"',),
 }
 
 
@@ -44,9 +56,12 @@ def ranges_to_parse(text: bytes, language: str) -> list[Range]:
     if language not in _BLOCKS:
         return []
     ranges, start, line, point = [], 0, 0, (0, 0)
+    doubts = _DOUBTS.get(language, ())
     for match in _pattern(language).finditer(text):
         # The header keeps its line end, and the closing line starts the next range.
         body_start, body_end = match.start(2) + 1, match.end(2) + 1
+        if any(text.find(doubt, body_start, body_end) >= 0 for doubt in doubts):
+            continue
         line += text.count(b"\n", start, body_start)
         ranges.append(Range(point, (line, 0), start, body_start))
         line += text.count(b"\n", body_start, body_end)

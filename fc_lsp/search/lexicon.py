@@ -65,3 +65,10 @@ def correction(corpus: Corpus, word: str) -> str | None:
     stems = terms.stems_of(slips)
     counts = file_counts(corpus, stems)
     return stems[int(counts.argmax())] if counts.any() else None
+
+
+def longest_start(corpus: Corpus, word: str) -> str | None:
+    """A word cut off past its stem, such as "configurat", still starts with that stem."""
+    starts = [word[:end] for end in range(len(word) - 1, max(4, len(word) - 5), -1)]
+    found = file_counts(corpus, starts).nonzero()[0] if starts else ()
+    return starts[found[0]] if len(found) else None

@@ -65,7 +65,6 @@ class Shortlist:
         self.lines = fields[:, PlaceField.FIRST_LINE] + best_line
         pairs = lines[:, : words - 1] & lines[:, 1:words]
         self.signals: Signals = {
-            "words in place": holds @ weights[:words],
             "beyond the path": (holds & ~in_path) @ weights[:words],
             "neighbours on one line": (pairs > 0) @ (weights[: words - 1] + weights[1:words]) / 2,
             "words in its name": in_name[:, :words] @ weights[:words],

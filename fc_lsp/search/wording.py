@@ -11,7 +11,8 @@ from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.postings import Postings
 from fc_lsp.search.query import MAX_WORDS, STOP_WORDS, Query
 
-_MAX_REPAIRS = 2
+_MAX_TYPOS = 1
+_MAX_WORDS_FOR_TYPOS = 5
 _COMPLETIONS = 3
 # The last word is taken as half-typed if it is this much rarer than a word that it starts.
 _HALF_TYPED_RATIO = 10
@@ -29,16 +30,16 @@ class Wording:
         telling = query.identifiers if query.symbol or not telling else telling
         sequence = [word for words in telling for word in words]
         by_stem = dict(zip(terms.stems_of(sequence), sequence, strict=True))
-        self.is_long = len(by_stem) > MAX_WORDS
-        if self.is_long:
+        is_long = len(by_stem) > MAX_WORDS
+        if is_long:
             by_stem = {stem: by_stem[stem] for stem in lexicon.rarest(corpus, list(by_stem), MAX_WORDS)}
         self.words = list(by_stem.values())
         cased = (each for each in terms.identifiers_of(query.text)[:MAX_WORDS] if not each.islower() or "_" in each)
         self.cased = set(terms.stems_of(map(terms.whole_of, cased)))
         whole = terms.whole_of(query.symbol[-1]) if query.symbol else "".join(query.subject)
-        self._names = [] if self.is_long or not whole else terms.stems_of([whole])
+        self._names = [] if is_long or not whole else terms.stems_of([whole])
         compounds = terms.stems_of(["".join(words) for words in telling if len(words) > 1][:MAX_WORDS])
-        joins = [] if self.is_long else terms.stems_of(_joins(query.words, sequence))
+        joins = [] if is_long else terms.stems_of(_joins(query.words, sequence))
         self._gather(list(by_stem), compounds + self._names * bool(query.symbol), joins)
         rarity = self.postings.rarity[: self.word_count]
         self.unknown_share = float(rarity @ ~self.known[: self.word_count] / rarity.sum())
@@ -63,42 +64,31 @@ class Wording:
 
     def _repair(self, query: Query, whole: str, compounds: list[str], joins: list[str]) -> None:
         """Where the corpus lacks what was typed, take it for a half-typed word or a typo."""
-        corpus = self._corpus
-        counts = dict(zip(self.stems, self.postings.counts.tolist(), strict=True))
-        if counts[self._names[0]] and whole not in self.words:
+        corpus, words = self._corpus, self.stems[: self.word_count]
+        counts = self.postings.counts.tolist()
+        name_is_known = counts[self.stems.index(self._names[0])] > 0
+        if name_is_known and (query.symbol or len(words) > 1):
             return
-        words, guesses = self.stems[: self.word_count], []
         still_typing = query.text[-1].isalnum()
-        if not counts[self._names[0]]:
-            guesses = [stem for stem, _ in lexicon.completions(corpus, whole, _COMPLETIONS)] if still_typing else []
-            if not guesses and (query.symbol or not self.known[: self.word_count].all()):
-                guesses = list(filter(None, [lexicon.correction(corpus, whole)]))
-        unknown = [at for at, stem in enumerate(words) if not counts[stem]]
-        if (
-            still_typing
-            and self.words[-1] == query.words[-1]
-            and counts[words[-1]] * _HALF_TYPED_RATIO < corpus.live_count + 10
-        ):
-            for stem, files in lexicon.completions(corpus, self.words[-1], 1):
-                if files > counts[words[-1]] * _HALF_TYPED_RATIO and not (
-                    query.symbol and counts[words[-1]] and not guesses
-                ):
-                    words[-1] = stem
-        for at in unknown if len(unknown) <= _MAX_REPAIRS else ():
-            if words[at] == self.stems[at]:
-                words[at] = (
-                    lexicon.correction(corpus, self.words[at]) or self._longest_start(self.words[at]) or words[at]
-                )
-        if guesses or words != self.stems[: self.word_count]:
-            self._names = guesses or self._names
-            self._gather(words, compounds + guesses, joins)
-            self.unknown_share *= float(np.mean(~self.known[unknown])) if unknown else 0
+        unknown = [at for at in range(len(words)) if not counts[at]]
+        # In a long query the other words find the place, and looking for typos is slow.
+        may_be_typo = bool(query.symbol) or (0 < len(unknown) <= _MAX_TYPOS and len(words) <= _MAX_WORDS_FOR_TYPOS)
 
-    def _longest_start(self, word: str) -> str | None:
-        """A word cut off past its stem, such as "configurat", still starts with that stem."""
-        starts = [word[:end] for end in range(len(word) - 1, max(4, len(word) - 5), -1)]
-        found = lexicon.file_counts(self._corpus, starts).nonzero()[0] if starts else ()
-        return starts[found[0]] if len(found) else None
+        names = [stem for stem, _ in lexicon.completions(corpus, whole, _COMPLETIONS)] if still_typing else []
+        if query.symbol and not names and len(words) > 1:
+            names = list(filter(None, [lexicon.correction(corpus, whole)]))
+        threshold = counts[len(words) - 1] * _HALF_TYPED_RATIO
+        if still_typing and self.words[-1] == query.words[-1] and threshold < corpus.live_count:
+            longer = lexicon.completions(corpus, self.words[-1], 1)
+            words[-1] = next((stem for stem, files in longer if files > threshold), words[-1])
+        for at in unknown[:_MAX_TYPOS] if may_be_typo else ():
+            if words[at] == self.stems[at]:
+                word = self.words[at]
+                words[at] = lexicon.correction(corpus, word) or lexicon.longest_start(corpus, word) or words[at]
+        if names or words != self.stems[: self.word_count]:
+            self._names = names or (words if len(words) == 1 else self._names)
+            self._gather(words, compounds + names, joins)
+            self.unknown_share *= float(np.mean(~self.known[unknown])) if unknown else 0
 
 
 def _joins(words: list[str], telling: list[str]) -> list[str]:

@@ -365,7 +365,8 @@ OPENED says that the server already has a version of it."
 
 (defun fc-lsp--ask-consent (question)
   "Return non-nil if the user agrees to QUESTION.  Quitting means no."
-  (let ((enable-recursive-minibuffers t))
+  (let ((enable-recursive-minibuffers t)
+        (max-mini-window-height 1.0))
     (condition-case nil
         (yes-or-no-p (string-fill (concat (fc-lsp--printable question) "  Allow?")
                                   (- (frame-width) 2)))
@@ -410,7 +411,7 @@ OPENED says that the server already has a version of it."
 (defun fc-lsp--row (place)
   "Return PLACE as a completion candidate."
   (concat (propertize (format "%2d " (fc-lsp--place-rank place)) 'face 'fc-lsp-local)
-          (fc-lsp--summary place) "  "
+          (string-pad (fc-lsp--summary place) 36) "  "
           (propertize (format "%s:%d" (fc-lsp--place-path place) (fc-lsp--place-line place))
                       'face 'fc-lsp-path)))
 

@@ -9,8 +9,8 @@ from tests.support.sandbox import write_files
 
 WITH_PACKAGE = f"(load {json.dumps(str(PROJECT / 'editors/emacs/fc-lsp.el'))} nil t)"
 _QUIET = """
-(setq package-archives nil native-comp-jit-compilation nil inhibit-startup-screen t
-      auto-save-default nil suggest-key-bindings nil completions-max-height 25)
+(setq package-archives nil native-comp-jit-compilation nil native-comp-enable-subr-trampolines nil
+      inhibit-startup-screen t auto-save-default nil suggest-key-bindings nil completions-max-height 25)
 """
 _LISTEN = """
 (require 'server)

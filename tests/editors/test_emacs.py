@@ -54,12 +54,20 @@ def test_searches_jumps_and_relates_beside_eglot(project, start):
     emacs.type(" 2 local\t\r".replace(" ", "\x11 "))
     emacs.wait_for_cursor(*related[1][2:])
 
+    emacs.press("M-,")
+    emacs.ask("goto-line", 6)
+    emacs.press("C-Space", "C-n", "C-n", "C-n")
+    emacs.command("fc-lsp-related")
+    assert emacs.hits("Hits for code like refund.py:6") == shared.related_to_lines(server, 6, 8)
+
 
 def test_searches_unsaved_text_until_it_is_dropped(start):
     emacs = start(START, init=WITH_PACKAGE + "(fido-vertical-mode)")
     emacs.type(f"{shared.UNSAVED}\r")
     assert emacs.search("juggle_flamingos")[0] == ("local", "juggle_flamingos", START, 1)
-    emacs.press("Enter", "C-a", "Enter")
+    emacs.press("Enter")
+    emacs.wait_for_cursor(START, 1, "def ")
+    emacs.get('(progn (goto-char 1) (insert "# a stray byte: " (unibyte-string 255) "\\n") t)')
     assert emacs.search("juggle flamingos")[0] == ("local", "juggle_flamingos", START, 2)
 
     emacs.quit()
@@ -118,14 +126,20 @@ def test_deep_search_ends_without_taking_focus_or_is_cancelled_or_fails(project,
     emacs.wait_for("credential")
 
 
-def test_starts_from_the_region_and_remembers(start):
-    emacs = start(START)
+def test_starts_from_the_region_and_remembers(project, start):
+    project.write({".dir-locals.el": '((nil (fc-lsp-command "touch" "ran")))'})
+    emacs = start(START, init=WITH_PACKAGE + "(setq enable-local-variables :all)")
     emacs.ask("goto-line", 4)
     emacs.press("M-f", "C-f", "C-Space", "M-f", "M-f")
     emacs.ask("fc-lsp-search", " fee")
     assert emacs.hits("Hits for refund_amount fee")[0][2] == START
     emacs.press("C-c", "C-s")
     emacs.wait_for("Search: refund_amount fee")
+    emacs.press("M-n")
+    emacs.wait_for("Search: " + project.serve().search("refund_amount fee", limit=20)["followUp"][0])
+    emacs.press("M-p")
+    emacs.wait_for("Search: refund_amount fee")
+    emacs.press("C-e")
     emacs.type(" lang:nonsense\r")
     emacs.wait_for("Unknown language")
     assert emacs.get("(vconcat fc-lsp-history)") == ["refund_amount fee lang:nonsense", "refund_amount fee"]

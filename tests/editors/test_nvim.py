@@ -40,13 +40,18 @@ def test_searches_jumps_and_relates_beside_another_server(project, start):
     nvim.command("Fc resume")
     assert nvim.wait_for_list("Fc related refund.py:5") == related
 
+    nvim.command("cclose")
+    nvim.type("6GVjj")
+    nvim.command("Fc related")
+    assert nvim.wait_for_list("Fc related refund.py:6") == shared.related_to_lines(server, 6, 8)
+
 
 def test_searches_unsaved_text_until_it_is_dropped(start):
     nvim = start(START)
     nvim.command(f"call append(0, '{shared.UNSAVED}')")
     assert nvim.search("juggle_flamingos")[0] == ("local", "juggle_flamingos", START, 1)
 
-    nvim.command("cclose | call append(0, ['', ''])")
+    nvim.command(r"""cclose | call append(0, ["# stray bytes: \xff \xed\xa0\x80 \xc3", ""])""")
     assert nvim.search("juggle flamingos")[0] == ("local", "juggle_flamingos", START, 3)
 
     nvim.command("cclose | edit!")
@@ -97,13 +102,17 @@ def test_deep_search_can_be_cancelled_and_can_fail(project, service, start):
     assert nvim.wait_for_list("Fc deep next retry")
     nvim.wait_for("credential")
 
+    service.script(stall())
+    nvim.command("Fc deep idle sockets")
+    service.wait_until(lambda: service.streams)
     nvim.command("Fc revoke")
+    nvim.wait_for_list("Fc deep idle sockets (cancelled)")
     nvim.wait_for("will ask again")
     nvim.command("Fc status")
     nvim.wait_for("Deep search: asks first")
 
 
-def test_prompts_completes_and_remembers(start):
+def test_prompts_completes_and_remembers(project, start):
     nvim = start(START, init=WITH_PLUGIN + "vim.keymap.set({ 'n', 'x' }, 'gs', '<Plug>(fc-search)')")
     nvim.type("4Gwvegs")
     nvim.wait_for("Search: refund_amount")
@@ -120,9 +129,8 @@ def test_prompts_completes_and_remembers(start):
     nvim.command("cexpr []")
     nvim.command("Fc history")
     nvim.wait_for(": refund_amount fee")
-    last = nvim.get("#require('fc-lsp.history').suggestions()")
-    nvim.type(f"{last}\r")
-    assert nvim.wait_for_list("Fc search refund_amount fee")
+    nvim.type("1\r")
+    assert nvim.wait_for_list("Fc search " + project.serve().search("refund_amount fee", limit=20)["followUp"][0])
 
 
 def test_names_and_queries_stay_text(project, start):

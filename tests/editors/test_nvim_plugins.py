@@ -10,7 +10,7 @@ from tests.editors.nvim import WITH_PLUGIN, Neovim
 from tests.editors.thin_clients import QUERY, START, rows_of, rows_on
 
 PICKERS = {"snacks": ["snacks.nvim"], "telescope": ["telescope.nvim", "plenary.nvim"], "fzf-lua": ["fzf-lua"]}
-PROMPT = "Fc search ·"
+PROMPT = "Fc search ("
 
 start = shared.starter(Neovim)
 

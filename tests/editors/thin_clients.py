@@ -21,7 +21,7 @@ AWKWARD = {AWKWARD_NAME: "\n\ndef polish_meteorite():\n    return 1\n"}
 AWKWARD_QUERY = "polish_meteorite %s %{1} `touch ran` $(touch ran) | !touch ran"
 DEEP_HIT = ("deep", "src/auth/session.rb")
 
-_ROW = re.compile(r"(\d+) (local|deep) +(\S.*?)  (\S+):(\d+)")
+_ROW = re.compile(r"(\d+) (local|deep) +(\S.*?)  +(\S+):(\d+)")
 
 
 class Editor(Terminal):
@@ -33,6 +33,11 @@ class Editor(Terminal):
 def rows_of(result):
     """Source, title, path and line of the server's own hits."""
     return [("local", hit["title"], hit["path"], hit["selectionRange"]["start"]["line"] + 1) for hit in result["hits"]]
+
+
+def related_to_lines(server, first, last):
+    selection = {"start": {"line": first - 1, "character": 0}, "end": {"line": last, "character": 0}}
+    return rows_of(server.related(START, first, range=selection, limit=20))
 
 
 def rows_on(screen):

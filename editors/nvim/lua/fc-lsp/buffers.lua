@@ -1,4 +1,6 @@
 --- Which folder a buffer belongs to, and what the server must know about unsaved text.
+local well_formed = require("fc-lsp.text").well_formed
+
 local M = {}
 
 -- The most that the server's `max_file_bytes` can be set to.
@@ -37,7 +39,7 @@ function M.sync(client, sent)
     local uri, version = vim.uri_from_bufnr(buffer), vim.b[buffer].changedtick
     unsaved[uri] = buffer .. ":" .. version
     if sent[uri] ~= unsaved[uri] then
-      local text = table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, false), "\n") .. "\n"
+      local text = well_formed(table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, false), "\n")) .. "\n"
       if sent[uri] then
         local document = { uri = uri, version = version }
         client:notify("textDocument/didChange", { textDocument = document, contentChanges = { { text = text } } })

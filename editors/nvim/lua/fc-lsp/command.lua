@@ -2,6 +2,7 @@
 local buffers = require("fc-lsp.buffers")
 local history = require("fc-lsp.history")
 local message = require("fc-lsp.message")
+local printable = require("fc-lsp.text").printable
 local pickers = require("fc-lsp.pickers")
 local search = require("fc-lsp.search")
 local server = require("fc-lsp.server")
@@ -19,7 +20,7 @@ local function selected_text(call)
   local is_visual = from[2] == call.line1 and to[2] == call.line2 and vim.fn.visualmode() ~= ""
   local lines = is_visual and vim.fn.getregion(from, to, { type = vim.fn.visualmode() })
     or vim.fn.getline(call.line1, call.line2)
-  return message.printable(vim.trim((table.concat(lines, " "):gsub("%s+", " "))))
+  return printable(vim.trim((table.concat(lines, " "):gsub("%s+", " "))))
 end
 
 local function prompt(label, default, root, action)
@@ -30,25 +31,28 @@ local function prompt(label, default, root, action)
   end)
 end
 
-local function execute(command, done)
-  return function(root)
-    server.request(root, {
-      method = "workspace/executeCommand",
-      params = { command = command },
-      on_result = function()
-        message.aside(done)
-      end,
-    })
-  end
+local function execute(root, command, done)
+  server.request(root, {
+    method = "workspace/executeCommand",
+    params = { command = command },
+    on_result = function()
+      message.aside(done)
+    end,
+  })
 end
 
 ---@type table<string, fun(root: string, query: string, call: table)>
-local subcommands = {
-  cancel = search.cancel,
-  reindex = execute("fc.reindex", "Indexing again."),
-  revoke = execute("fc.revokeRemote", "Deep search will ask again before it sends anything."),
-  status = require("fc-lsp.status").show,
-}
+local subcommands = { cancel = search.cancel, status = require("fc-lsp.status").show }
+
+function subcommands.reindex(root)
+  execute(root, "fc.reindex", "Indexing again.")
+end
+
+function subcommands.revoke(root)
+  -- The server would cancel it too, but Neovim does not pass that on.
+  search.stop("deep")
+  execute(root, "fc.revokeRemote", "Deep search will ask again before it sends anything.")
+end
 
 function subcommands.search(root, query, call)
   if query ~= "" then

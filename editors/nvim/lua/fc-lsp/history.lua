@@ -1,5 +1,5 @@
 --- What the user can go back to, or on to.
-local message = require("fc-lsp.message")
+local printable = require("fc-lsp.text").printable
 
 local M = {}
 
@@ -31,7 +31,7 @@ end
 
 ---@param result table A `SearchResult`.
 function M.note_follow_up(result)
-  M.follow_up = vim.tbl_map(message.printable, result.followUp)
+  M.follow_up = vim.tbl_map(printable, result.followUp)
 end
 
 --- Follow-up terms, then earlier queries.
@@ -39,7 +39,7 @@ end
 function M.suggestions()
   local earlier = vim.tbl_filter(function(query)
     return not vim.list_contains(M.follow_up, query)
-  end, vim.tbl_map(message.printable, M.queries()))
+  end, vim.tbl_map(printable, M.queries()))
   return vim.list_extend(vim.list_slice(M.follow_up), earlier)
 end
 

@@ -2,7 +2,7 @@
 local Quickfix = require("fc-lsp.quickfix")
 local config = require("fc-lsp.config")
 local history = require("fc-lsp.history")
-local message = require("fc-lsp.message")
+local printable = require("fc-lsp.text").printable
 local progress = require("fc-lsp.progress")
 local rows = require("fc-lsp.rows")
 local server = require("fc-lsp.server")
@@ -34,13 +34,13 @@ function Live.new(root, query)
 end
 
 function Live:title()
-  return "Fc search · " .. (self.note or config.get().deep_key .. " goes deep")
+  return ("Fc search (%s)"):format(self.note or config.get().deep_key .. " goes deep")
 end
 
 ---@private
 function Live:settle(query, new, note)
   local rows_changed = not vim.deep_equal(new, self.rows)
-  self.is_waiting, self.answered, self.rows, self.note = false, query, new, note and message.printable(note)
+  self.is_waiting, self.answered, self.rows, self.note = false, query, new, note and printable(note)
   if self.view.is_open() then
     if query ~= self.query then
       self:send()

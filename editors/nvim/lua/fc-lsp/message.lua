@@ -1,23 +1,14 @@
 --- Telling the user things, with no text taken for a command.
+local printable = require("fc-lsp.text").printable
+
 local M = {}
 
 local PREFIX = "fc-lsp: "
-local KEPT = 5
+local KEPT = 3
 
 --- The latest messages that were too long for one line, in full.
 ---@type string[]
 M.shortened = {}
-
---- One line without control characters or marks that reverse the text.
----@param text string
-function M.printable(text)
-  local patterns = { "%c", "\194[\128-\159]", "\226\128[\168-\174]", "\226\129[\166-\169]" }
-  text = text:gsub("\t", " ")
-  for _, pattern in ipairs(patterns) do
-    text = text:gsub(pattern, "�")
-  end
-  return text
-end
 
 local function fit(text, ending)
   local room = vim.v.echospace - 1
@@ -34,14 +25,14 @@ end
 --- For what the user asked for just now, or must act on.
 ---@param text string
 function M.warn(text)
-  vim.notify(PREFIX .. M.printable(text), vim.log.levels.WARN)
+  vim.notify(PREFIX .. printable(text), vim.log.levels.WARN)
 end
 
 --- For what arrives unasked. A second line would raise a prompt that swallows the user's next key.
 ---@param text string
 ---@param level? integer
 function M.aside(text, level)
-  text = M.printable(text)
+  text = printable(text)
   local line = fit(PREFIX .. text, "… (:Fc status)")
   if line ~= PREFIX .. text and not vim.list_contains(M.shortened, text) then
     M.shortened = vim.list_slice({ text, unpack(M.shortened) }, 1, KEPT)

@@ -1,5 +1,6 @@
 --- The work that the servers report, for the message line and for status lines.
 local message = require("fc-lsp.message")
+local printable = require("fc-lsp.text").printable
 
 local M = {}
 
@@ -9,7 +10,7 @@ local running = {}
 --- The newest piece of work.
 function M.text()
   local work = running[#running]
-  return work and message.printable(work.title .. (work.message and ": " .. work.message or "…")) or ""
+  return work and printable(work.title .. (work.message and ": " .. work.message or "…")) or ""
 end
 
 local function changed()

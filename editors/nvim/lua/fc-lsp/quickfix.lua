@@ -1,5 +1,5 @@
 --- One search's quickfix list.
-local message = require("fc-lsp.message")
+local printable = require("fc-lsp.text").printable
 local rows = require("fc-lsp.rows")
 
 ---@class fc.Quickfix
@@ -35,7 +35,7 @@ end
 function Quickfix:fill(title, new)
   local list = self:find()
   local current = list and list.idx > 1 and self.rows[list.idx] or nil
-  self.title, self.rows = message.printable(title), new
+  self.title, self.rows = printable(title), new
   if list then
     local items = vim.tbl_map(item, new)
     vim.fn.setqflist({}, "r", { id = self.id, title = self.title, items = items, idx = rows.rank_of(new, current) })

@@ -1,5 +1,5 @@
 --- Hits as Neovim shows them and jumps to them.
-local message = require("fc-lsp.message")
+local printable = require("fc-lsp.text").printable
 
 local M = {}
 
@@ -15,10 +15,8 @@ local MARGINS = 15
 ---@field line integer
 ---@field column integer
 ---@field end_column integer Exclusive.
----@field first_line integer
----@field last_line integer
 
-for name, link in pairs({ FcRank = "LineNr", FcLocal = "Comment", FcDeep = "Special", FcPath = "Directory" }) do
+for name, link in pairs({ FcRank = "Comment", FcLocal = "Comment", FcDeep = "Special", FcPath = "Directory" }) do
   vim.api.nvim_set_hl(0, name, { link = link, default = true })
 end
 
@@ -31,14 +29,12 @@ function M.of(result)
     rows[rank] = {
       rank = rank,
       source = hit.source == "remote" and "deep" or "local",
-      title = message.printable(hit.title),
-      path = message.printable(hit.path),
+      title = printable(hit.title),
+      path = printable(hit.path),
       file = vim.uri_to_fname(hit.location.uri),
       line = cursor.start.line + 1,
       column = cursor.start.character + 1,
       end_column = cursor["end"].character + 1,
-      first_line = hit.startLine,
-      last_line = hit.endLine,
     }
   end
   return rows

@@ -13,17 +13,25 @@ local M = {}
 ---@type table<"local"|"deep", fun()>
 local running = {}
 
+---@param kind "local"|"deep"
+function M.stop(kind)
+  if running[kind] then
+    running[kind]()
+  end
+end
+
 local function whereabouts()
   return { vim.api.nvim_get_current_win(), vim.fn.getcurpos(), vim.b.changedtick, vim.api.nvim_get_mode().mode }
 end
 
 local function report(kind, result)
   local parts = { #result.hits == 0 and "No hits." or #result.hits == 1 and "1 hit." or #result.hits .. " hits." }
-  for _, notice in ipairs(result.notices) do
+  -- The line may be cut, and the notices about this search follow those about the index.
+  for notice in vim.iter(result.notices):rev() do
     table.insert(parts, notice.message)
   end
-  if #history.follow_up > 0 then
-    table.insert(parts, "Next, try: " .. table.concat(history.follow_up, ", "))
+  if #result.notices == 0 and #history.follow_up > 0 then
+    table.insert(parts, ":Fc history has follow-up terms.")
   end
   local level = #result.notices > 0 and vim.log.levels.WARN or vim.log.levels.INFO
   message.aside((kind == "deep" and "Deep search ended. " or "") .. table.concat(parts, " "), level)
@@ -35,9 +43,7 @@ end
 ---@param method string
 ---@param params table
 local function run(root, kind, title, method, params)
-  if running[kind] then
-    running[kind]()
-  end
+  M.stop(kind)
   local list, is_open, asked_at = Quickfix.new(), false, nil
   -- By then a prompt or a picker has given the window back.
   vim.schedule(function()

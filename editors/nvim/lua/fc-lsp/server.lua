@@ -3,8 +3,11 @@ local buffers = require("fc-lsp.buffers")
 local config = require("fc-lsp.config")
 local message = require("fc-lsp.message")
 local progress = require("fc-lsp.progress")
+local well_formed = require("fc-lsp.text").well_formed
 
 local M = {}
+
+local STOPPED = "The server stopped. Search again to restart it."
 
 ---@class fc.Request
 ---@field method string
@@ -33,23 +36,22 @@ end
 
 local function send(server, token)
   local request = server.requests[token]
-  local tokens = request.on_partial and { partialResultToken = token } or {}
+  local params = vim.tbl_extend("force", request.params, {
+    query = request.params.query and well_formed(request.params.query),
+    partialResultToken = request.on_partial and token,
+  })
   server.documents = buffers.sync(server.client, server.documents)
-  local _, id = server.client:request(
-    request.method,
-    vim.tbl_extend("keep", request.params, tokens),
-    function(err, result)
-      if not server.requests[token] then
-        return
-      end
-      server.requests[token] = nil
-      if err then
-        fail(request, err)
-      else
-        request.on_result(result)
-      end
+  local _, id = server.client:request(request.method, params, function(err, result)
+    if not server.requests[token] then
+      return
     end
-  )
+    server.requests[token] = nil
+    if err then
+      fail(request, err)
+    else
+      request.on_result(result)
+    end
+  end)
   request.id = id
 end
 
@@ -77,14 +79,13 @@ local function ended(root, server, was_asked_to)
   if server.client then
     progress.forget(server.client.id)
   end
-  local err = { message = "The server stopped. Search again to restart it, or see :checkhealth fc-lsp." }
   local unanswered = server.requests
   server.requests = {}
   for _, request in pairs(unanswered) do
-    fail(request, err)
+    fail(request, { message = STOPPED .. " If it keeps stopping, run :checkhealth fc-lsp." })
   end
   if not was_asked_to and not next(unanswered) then
-    message.aside(err.message, vim.log.levels.WARN)
+    message.aside(STOPPED, vim.log.levels.WARN)
   end
 end
 

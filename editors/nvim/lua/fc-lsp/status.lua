@@ -1,6 +1,7 @@
 --- `fc/status` in words.
 local buffers = require("fc-lsp.buffers")
 local message = require("fc-lsp.message")
+local printable = require("fc-lsp.text").printable
 local server = require("fc-lsp.server")
 
 local M = {}
@@ -10,7 +11,7 @@ local M = {}
 function M.lines(status)
   local lines = {}
   local function add(format, ...)
-    table.insert(lines, message.printable(format:format(...)))
+    table.insert(lines, printable(format:format(...)))
   end
   for _, folder in ipairs(status.folders) do
     add("%s: %s, %d files, %d to do", vim.fn.fnamemodify(folder.path, ":~"), folder.state, folder.files, folder.pending)

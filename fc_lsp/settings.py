@@ -1,6 +1,7 @@
 """Settings: the user's `config.toml`, then the editor's options."""
 
 import difflib
+import re
 import tomllib
 from collections.abc import Mapping
 from typing import Annotated, Any
@@ -12,6 +13,7 @@ from fc_lsp import storage, text
 from fc_lsp.errors import UserError
 
 _Positive = Annotated[int, Meta(gt=0)]
+_BAD_RESTRICTION = re.compile(r"bad value for `(?:exclude|remote|deny|noexternal)`")
 
 
 class RemoteSettings(Struct, frozen=True, kw_only=True):
@@ -42,7 +44,7 @@ def load_settings() -> tuple[Settings, list[str]]:
         table = tomllib.loads(text.decode(path.read_bytes()))
     except (FileNotFoundError, NotADirectoryError):
         return Settings(), []
-    except (OSError, tomllib.TOMLDecodeError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         settings, problems = Settings(), [str(error)]
     else:
         settings, problems = _overlay(Settings(), table)
@@ -67,7 +69,11 @@ def with_editor_options(user: Settings, options: object) -> tuple[Settings, list
         file_types=user.file_types | wanted.file_types,
         remote=user.remote,
     )
-    narrowed = narrow_remote(merged, no_external=wanted.remote.no_external, deny=wanted.remote.deny)
+    # What a malformed restriction was meant to hide must not be sent.
+    unclear = any(_BAD_RESTRICTION.match(_fold(problem)) for problem in problems)
+    if unclear:
+        problems.append("deep search is off until that is fixed")
+    narrowed = narrow_remote(merged, no_external=wanted.remote.no_external or unclear, deny=wanted.remote.deny)
     return narrowed, [f"Editor settings: {problem}." for problem in problems]
 
 
@@ -107,8 +113,9 @@ def _overlay(base: Any, table: Mapping[str, object]) -> tuple[Any, list[str]]:
                 problems += nested
             else:
                 value = msgspec.convert(value, field.type)
+                msgspec.json.encode(value)  # Refuses half of a surrogate pair.
             base = msgspec.structs.replace(base, **{field.name: value})
-        except msgspec.ValidationError as error:
+        except (msgspec.ValidationError, UnicodeError) as error:
             problems.append(f"bad value for `{key}`: {error}")
     return base, problems
 

@@ -13,7 +13,12 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e
 
 def decode(raw: bytes) -> str:
     """UTF-8 unless a byte order mark says otherwise, with LF line ends."""
-    return with_lf(webencodings.decode(raw, "utf-8")[0])
+    return with_lf(decode_keeping_line_ends(raw))
+
+
+def decode_keeping_line_ends(raw: bytes) -> str:
+    text: str = webencodings.decode(raw, "utf-8")[0]
+    return text
 
 
 def with_lf(text: str) -> str:

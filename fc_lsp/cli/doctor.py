@@ -1,13 +1,13 @@
 """`fc-lsp doctor`: one line for each thing that search rests on, with the remedy where it is amiss."""
 
 import os
-import shutil
 import tempfile
 import threading
 
 from fc_lsp import __version__, storage
 from fc_lsp.cli.remote import describe_credential
 from fc_lsp.cli.waiting import await_model
+from fc_lsp.files import git
 from fc_lsp.files.languages import Languages
 from fc_lsp.files.tree import Tree
 from fc_lsp.files.watcher import start_watcher
@@ -72,7 +72,7 @@ def _cache() -> Check:
 
 
 def _git() -> Check:
-    program = shutil.which("git")
+    program = git.program()
     return bool(program), program or "Not found, so tracked files that match an ignore rule are left out. Install git."
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import json
 import os
 import re
 import sys
@@ -78,7 +79,7 @@ async def _find(engine: Engine, arguments: argparse.Namespace, folder: str) -> S
 async def _status(engine: Engine, arguments: argparse.Namespace, folder: str) -> int:
     await engine.catch_up(CONTENTS[:1], wholly=True)
     status = await engine.explain(_locate(arguments.why, folder)) if arguments.why else engine.status()
-    print(msgspec.json.encode(status).decode() if arguments.json else output.describe_status(status))
+    print(json.dumps(msgspec.to_builtins(status)) if arguments.json else output.describe_status(status))
     output.print_notices(status.notices)
     return 0
 

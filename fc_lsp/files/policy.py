@@ -3,6 +3,7 @@
 import copy
 import os
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -23,8 +24,8 @@ CONTROL_NAMES = frozenset({".git", ".gitignore", ".sembleignore", *_FOLDER_MARKS
 
 
 class _IgnoreFile:
-    def __init__(self, path: str, base: str, ignore_case: bool) -> None:
-        self._lines = git.read_control_file(path)
+    def __init__(self, path: str, base: str, ignore_case: bool, follow_link: bool = True) -> None:
+        self._lines = git.read_control_file(path, follow_link)
         self._base_length = len(base)
         self._ignore_case = ignore_case
         self.key = digest_of(self._lines + bytes([ignore_case]))
@@ -61,7 +62,7 @@ class Scope:
         return self.tracked_only or _ignored_by(self.git_files, path, is_folder)
 
     def is_tracked(self, path: str) -> bool:
-        return self.repository is not None and path[len(self.repository_prefix) :] in self.repository.tracked
+        return self.repository is not None and self.repository.tracks(path[len(self.repository_prefix) :])
 
 
 class Policy:
@@ -73,12 +74,14 @@ class Policy:
         self._languages = languages
         self._exclude = PathGlobs(exclude) if exclude else None
         self._depend = depend
-        self._global_excludes = git.global_excludes_file()
+        for path in git.user_config_files():
+            depend(path)
+        self._excludes = git.configured_excludes()
         self._top = git.repository_root(root) or root
         above = Path(root).relative_to(self._top).parts
         self._prefix = "".join(part + "/" for part in above)
         self.outer_scope = Scope()
-        self.outer_scope.git_files = (self._outside_file(self._global_excludes, "", False),)
+        self.outer_scope.git_files = (self._outside_file(os.path.join(root, self._excludes.path), "", False),)
         self.outer_scope.key = hash((self.outer_scope.git_files[0].key, digest_of(repr(exclude).encode())))
         for depth in range(len(above)):
             folder = "".join(part + "/" for part in above[:depth])
@@ -97,7 +100,8 @@ class Policy:
         scope = self._with_controls(scope, self._prefix + folder, controls)
         if folder:
             scope.refusal = next((reason for mark, reason in _FOLDER_MARKS.items() if mark in controls), None)
-            if ".git" in controls and scope.repository and scope.repository.is_worktree and self._in_clone(outer):
+            nested = scope.repository if scope.repository is not outer.repository else None
+            if nested and nested.is_worktree and self._in_clone(outer):
                 scope.refusal = Reason.WORKTREE
         return scope
 
@@ -136,24 +140,36 @@ class Policy:
     def _with_controls(self, outer: Scope, folder: str, controls: Collection[str]) -> Scope:
         scope = copy.copy(outer)
         location = os.path.normpath(os.path.join(self._top, folder))
-        if ".git" in controls:
-            scope.repository = repository = git.Repository(location, self._global_excludes)
+        if ".git" in controls and (repository := self._repository(location, outer)):
+            scope.repository = repository
             self._depend(repository.config_file)
             self._depend(repository.index_file)
             scope.repository_prefix = folder
-            scope.index_stamp = stamp_of(os.stat(repository.index_file)) if os.path.isfile(repository.index_file) else 0
+            scope.index_stamp = 0
+            with suppress(OSError):
+                scope.index_stamp = stamp_of(os.stat(repository.index_file))
             scope.tracked_only = False
             scope.git_files = tuple(
                 self._outside_file(path, folder, repository.ignores_case) for path in repository.exclude_files
             )
         ignore_case = scope.repository is not None and scope.repository.ignores_case
         if ".gitignore" in controls:
-            scope.git_files += (_IgnoreFile(os.path.join(location, ".gitignore"), folder, ignore_case),)
+            scope.git_files += (
+                _IgnoreFile(os.path.join(location, ".gitignore"), folder, ignore_case, follow_link=False),
+            )
         if ".sembleignore" in controls:
             scope.semble_files += (_IgnoreFile(os.path.join(location, ".sembleignore"), folder, ignore_case),)
         file_keys = (file.key for file in scope.git_files + scope.semble_files)
         scope.key = hash((outer.key, digest_of(" ".join(sorted(controls)).encode()), *file_keys))
         return scope
+
+    def _repository(self, location: str, outer: Scope) -> git.Repository | None:
+        """As in git, a stray `.git` does not lift the rules of the repository around it."""
+        repository = git.Repository(location, self._excludes)
+        if self._in_clone(outer) and not os.path.lexists(repository.head_file):
+            self._depend(repository.head_file)
+            return None
+        return repository
 
     def _outside_file(self, path: str, base: str, ignore_case: bool) -> _IgnoreFile:
         self._depend(path)

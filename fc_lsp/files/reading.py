@@ -2,8 +2,9 @@
 
 import os
 import stat
+import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ UNTRUSTED = 0
 # A path may have become a link or a pipe since it was listed: follow neither, wait for neither.
 _OPEN_FLAGS = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 _SECOND = 1_000_000_000
+# On Windows, `st_ctime` is when the file was made.
+_CHANGE_TIME = "st_mtime_ns" if sys.platform == "win32" else "st_ctime_ns"
 
 
 class Limits(NamedTuple):
@@ -38,13 +41,14 @@ class Source(NamedTuple):
 
 def stamp_of(status: os.stat_result) -> int:
     """Differs after any change, even one that restores the size and the modification time."""
-    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)) or 1
+    return hash((status.st_size, status.st_mtime_ns, getattr(status, _CHANGE_TIME), status.st_ino)) or 1
 
 
 def settled_stamp(status: os.stat_result) -> int:
     """The stamp, unless a second change within the file system's clock tick could still leave it the same."""
-    tick = 2 * _SECOND if status.st_mtime_ns % _SECOND == 0 == status.st_ctime_ns % _SECOND else _SECOND // 50
-    age = time.time_ns() - status.st_ctime_ns
+    changed = getattr(status, _CHANGE_TIME)
+    tick = 2 * _SECOND if status.st_mtime_ns % _SECOND == 0 == changed % _SECOND else _SECOND // 50
+    age = time.time_ns() - changed
     return UNTRUSTED if -tick < age < tick else stamp_of(status)
 
 
@@ -61,7 +65,7 @@ def _opened(path: str) -> Iterator[int]:
         os.close(descriptor)
 
 
-def read_source(path: str, max_bytes: int) -> Source:
+def read_source(path: str, max_bytes: int, decode: Callable[[bytes], str] = texts.decode) -> Source:
     try:
         with _opened(path) as descriptor:
             status = os.fstat(descriptor)
@@ -73,7 +77,7 @@ def read_source(path: str, max_bytes: int) -> Source:
             raw = os.read(descriptor, status.st_size)
     except OSError:
         return Source(refusal=Reason.UNREADABLE)
-    text = texts.decode(raw).encode()
+    text = decode(raw).encode()
     return Source(text, stamp, text == raw)
 
 

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Protocol
@@ -33,6 +34,8 @@ class Listing(Struct, array_like=True, gc=False):
 
 
 class FolderWatcher(Protocol):
+    matters: Callable[[str, bool], bool]
+
     def add(self, folder: str) -> None: ...
 
     def remove(self, folder: str) -> None: ...
@@ -56,6 +59,7 @@ class Tree:
         self._rule_files: set[str] = set()
         self._make_policy: Callable[[], Policy] = lambda: Policy(root, languages, settings.exclude, self._depend)
         self._scopes: dict[str, Scope] = {}
+        watcher.matters = self._matters
         self._policy = self._make_policy()
 
     def language(self, path: str) -> str | None:
@@ -104,7 +108,7 @@ class Tree:
         """Take in changes at those absolute paths. Returns the files that need a look."""
         changed: set[str] = set()
         visits: dict[str, bool] = {}
-        rules_changed = False
+        rules_changed, file_count = False, self._file_count
         for location in locations:
             if location in self._rule_files or location == self._root:
                 rules_changed = True
@@ -118,15 +122,31 @@ class Tree:
                     # It may be another folder under the same name, so nothing below can be assumed.
                     visits[path + "/"] = True
                     changed.update(self._files_below(path + "/"))
+                is_control = name in CONTROL_NAMES and folder in self._scopes
                 while folder and folder not in self._scopes:
-                    folder, name = _split(folder[:-1])
-                visits[folder] = visits.get(folder, False) or name in CONTROL_NAMES
+                    folder = _split(folder[:-1])[0]
+                visits[folder] = visits.get(folder, False) or is_control
         if rules_changed or "" not in self._scopes:
             return changed | self.scan()
         for folder in sorted(visits):
             if folder in self._scopes:
                 self._visit(folder, changed, deep=visits[folder])
+        if self.skipped[Reason.TOO_MANY] and self._file_count < file_count:
+            self._visit("", changed, deep=True)
         return changed
+
+    def _matters(self, location: str, came_or_went: bool) -> bool:
+        """Asked on the watcher's thread, so that a busy log or build folder never wakes the indexer."""
+        if location in self._rule_files or location == self._root:
+            return True
+        if not location.startswith(self._base):
+            return False
+        folder, name = _split(location[len(self._base) :].replace(os.sep, "/"))
+        if (came_or_went or name in CONTROL_NAMES) and folder in self.listings:
+            return True
+        while (listing := self.listings.get(folder)) is None and folder:
+            folder, name = _split(folder[:-1])
+        return listing is None or name not in listing.skipped
 
     def _visit(self, start: str, changed: set[str], deep: bool) -> None:
         pending = [start]
@@ -181,12 +201,12 @@ class Tree:
 
     def _fill(self, listing: Listing, scope: Scope, folder: str, entries: list[os.DirEntry[str]], room: int) -> None:
         for entry in entries:
-            is_folder = entry.is_dir(follow_symlinks=False)
+            is_folder = entry.is_dir(follow_symlinks=False) and not _is_junction(entry)
             verdict, ignored = self._policy.judge(scope, folder, entry.name, is_folder)
             if ignored:
                 listing.index_stamp = scope.index_stamp
             if not is_folder and not entry.is_file(follow_symlinks=False):
-                verdict = Reason.SYMLINK if entry.is_symlink() else Reason.SPECIAL
+                verdict = Reason.SYMLINK if entry.is_symlink() or _is_junction(entry) else Reason.SPECIAL
             elif not isinstance(verdict, Reason) and (
                 len(listing.files) >= room or (is_folder and len(self.listings) > self._max_files)
             ):
@@ -232,12 +252,22 @@ class Tree:
     def _location(self, folder: str) -> str:
         return self._base + folder[:-1].replace("/", os.sep) if folder else self._root
 
-    def _depend(self, path: str) -> None:
-        # A missing folder is watched through the nearest one that exists.
-        while not os.path.isdir(parent := os.path.dirname(path)) and parent != path:
-            path = parent
-        self._rule_files.add(path)
-        self._watcher.add(parent)
+    def _depend(self, file: str) -> None:
+        # A folder has one watch, so it must have one name. The file itself is often a link into someone's dotfiles.
+        folder, name = os.path.split(file)
+        for path in {os.path.join(os.path.realpath(folder), name), os.path.realpath(file)}:
+            # A missing folder is watched through the nearest one that exists.
+            while not os.path.isdir(parent := os.path.dirname(path)) and parent != path:
+                path = parent
+            self._rule_files.add(path)
+            self._watcher.add(parent)
+
+
+def _is_junction(entry: os.DirEntry[str]) -> bool:
+    """Windows's other kind of link, which passes for a plain folder."""
+    if sys.platform == "win32":
+        return entry.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
+    return False
 
 
 def _split(path: str) -> tuple[str, str]:

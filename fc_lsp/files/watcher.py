@@ -1,5 +1,6 @@
 """Tells which paths may have changed. An event only names a path: the disk decides what is true."""
 
+import os
 import sys
 from collections.abc import Callable
 from typing import Literal
@@ -15,6 +16,9 @@ class Watcher:
         self.report = report
         self.health: Health = "off"
         self.problem = ""
+        # Given a path, and whether it came or went rather than just changed.
+        self.matters: Callable[[str, bool], bool] = lambda location, came_or_went: True
+        self._root_identity = self._identify_root()
 
     def add(self, folder: str) -> None:
         """Watch the entries of a folder."""
@@ -31,6 +35,18 @@ class Watcher:
 
     def fall_back_to_polling(self, problem: str) -> None:
         self.health, self.problem = "polling", problem
+
+    def root_was_replaced(self) -> bool:
+        """Since this was last asked. No event tells of a folder above the root being moved."""
+        before, self._root_identity = self._root_identity, self._identify_root()
+        return before != self._root_identity
+
+    def _identify_root(self) -> tuple[int, int] | None:
+        try:
+            status = os.stat(self.root)
+        except OSError:
+            return None
+        return status.st_dev, status.st_ino
 
 
 def start_watcher(root: str, report: Callable[[list[str]], None]) -> Watcher:

@@ -5,9 +5,12 @@ watchdog's observer would also watch ignored trees, and cannot be flushed, so th
 
 import ctypes
 import errno
+import logging
 import os
 import select
+import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -17,11 +20,18 @@ from watchdog.observers.inotify_c import InotifyFD, WatchDescriptor
 
 from fc_lsp.files.watcher import Watcher
 
-_EVENTS = (
-    (Event.IN_MODIFY | Event.IN_ATTRIB | Event.IN_CLOSE_WRITE | Event.IN_CREATE | Event.IN_DELETE | Event.IN_MOVE)
-    | (Event.IN_DELETE_SELF | Event.IN_MOVE_SELF)
-    | (Event.IN_ONLYDIR | Event.IN_EXCL_UNLINK)
-)
+assert sys.platform == "linux"
+
+log = logging.getLogger(__name__)
+
+_CHANGED = Event.IN_MODIFY | Event.IN_ATTRIB | Event.IN_CLOSE_WRITE
+_CAME_OR_WENT = Event.IN_CREATE | Event.IN_DELETE | Event.IN_MOVE | Event.IN_DELETE_SELF | Event.IN_MOVE_SELF
+_EVENTS = _CHANGED | _CAME_OR_WENT | Event.IN_ONLYDIR | Event.IN_EXCL_UNLINK
+_READ_BYTES = 1 << 16
+_MAX_EVENT_BYTES = 1 << 10
+_MAX_FAILURES = 3
+# The kernel merges repeated writes to one file while they wait to be read.
+_GATHER_SECONDS = 0.005
 
 
 class InotifyWatcher(Watcher):
@@ -30,6 +40,7 @@ class InotifyWatcher(Watcher):
         self._lock = threading.Lock()
         self._folders: dict[WatchDescriptor, str] = {}
         self._watches: dict[str, WatchDescriptor] = {}
+        self._failures = 0
         self._queue = inotify_c.inotify_init()
         if self._queue < 0:
             self.fall_back_to_polling("the limit on watchers is reached; raise fs.inotify.max_user_instances")
@@ -47,25 +58,30 @@ class InotifyWatcher(Watcher):
                 return
             watch = inotify_c.inotify_add_watch(self._queue, os.fsencode(folder), _EVENTS)
             if watch >= 0:
+                if self._watches.get(folder) != watch:
+                    self._release(folder)
                 # A watch follows its folder, so a known one turns up again under the folder's new name.
                 self._folders[watch] = folder
                 self._watches[folder] = watch
             elif ctypes.get_errno() in (errno.ENOSPC, errno.ENOMEM):
-                self.fall_back_to_polling("the limit on watched folders is reached; raise fs.inotify.max_user_watches")
+                self._give_up("the limit on watched folders is reached; raise fs.inotify.max_user_watches")
 
     def remove(self, folder: str) -> None:
         with self._lock:
-            watch = self._watches.pop(folder, None)
-            if watch is not None and self._folders.get(watch) == folder and self._queue >= 0:
-                del self._folders[watch]
-                inotify_c.inotify_rm_watch(self._queue, watch)
+            self._release(folder)
 
     def flush(self) -> bool:
-        with self._lock, suppress(BlockingIOError):
-            while self._queue >= 0:
-                events = InotifyFD._parse_event_buffer(os.read(self._queue, 1 << 16))
-                if paths := [path for watch, mask, _, name in events if (path := self._path(watch, mask, name))]:
-                    self.report(paths)
+        with self._lock:
+            try:
+                self._report_events()
+            except Exception as error:
+                log.warning("The watcher failed (%r), so the folder is scanned again", error)
+                self._failures += 1
+                if self._failures >= _MAX_FAILURES:
+                    self._give_up(f"the watcher kept failing ({error!r})")
+                self.report([self.root])
+            if self.root_was_replaced():
+                self.report([self.root])
         return self.health == "watching"
 
     def close(self) -> None:
@@ -77,19 +93,39 @@ class InotifyWatcher(Watcher):
                 os.close(self._queue)
                 self._queue, self.health = -1, "off"
 
+    def _release(self, folder: str) -> None:
+        watch = self._watches.pop(folder, None)
+        if watch is not None and self._folders.get(watch) == folder and self._queue >= 0:
+            del self._folders[watch]
+            inotify_c.inotify_rm_watch(self._queue, watch)
+
+    def _give_up(self, problem: str) -> None:
+        """The user's other programs need the watches more than a poller does."""
+        self.fall_back_to_polling(problem)
+        for folder in list(self._watches):
+            self._release(folder)
+
+    def _report_events(self) -> None:
+        with suppress(BlockingIOError):
+            while self._queue >= 0:
+                raw = os.read(self._queue, _READ_BYTES)
+                events = InotifyFD._parse_event_buffer(raw)
+                if paths := [path for watch, mask, _, name in events if (path := self._path(watch, mask, name))]:
+                    self.report(paths)
+                # A short read emptied the queue. Reading until it stays empty would never end beside a busy writer.
+                if len(raw) < _READ_BYTES - _MAX_EVENT_BYTES:
+                    return
+
     def _path(self, watch: WatchDescriptor, mask: int, name: bytes) -> str | None:
         if mask & Event.IN_Q_OVERFLOW:
             return self.root
         folder = self._folders.pop(watch, None) if mask & Event.IN_IGNORED else self._folders.get(watch)
-        return os.path.join(folder, os.fsdecode(name)) if folder and name else folder
+        path = os.path.join(folder, os.fsdecode(name)) if folder and name else folder
+        return path if path and self.matters(path, not mask & _CHANGED) else None
 
     def _listen(self) -> None:
         poller = select.poll()
         poller.register(self._queue, select.POLLIN)
         poller.register(self._stop, select.POLLIN)
-        try:
-            while all(descriptor != self._stop for descriptor, _ in poller.poll()):
-                self.flush()
-        except Exception as error:
-            self.fall_back_to_polling(f"the watcher stopped ({error!r})")
-            self.report([self.root])
+        while all(descriptor != self._stop for descriptor, _ in poller.poll()) and self.flush():
+            time.sleep(_GATHER_SECONDS)

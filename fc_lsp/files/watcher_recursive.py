@@ -22,15 +22,17 @@ class RecursiveWatcher(Watcher, events.FileSystemEventHandler):
 
     def add(self, folder: str) -> None:
         """The root is added at each full scan, which is when a dead watch is replaced."""
-        if folder != self.root or self._is_alive():
+        if folder != self.root or (not self.root_was_replaced() and self._is_alive()):
             return
         self.close()
         observer = Observer()
         try:
             observer.schedule(self, self.root, recursive=True, event_filter=_CHANGES)
             observer.start()
+        except (FileNotFoundError, NotADirectoryError):
+            self.health = "watching"  # The workspace looks out for a missing root itself.
         except OSError as error:
-            self.fall_back_to_polling(f"the folder cannot be watched ({error.strerror})")
+            self.fall_back_to_polling(f"the folder cannot be watched ({error.strerror or error})")
         else:
             self._observer, self.health, self.problem = observer, "watching", ""
 
@@ -40,9 +42,14 @@ class RecursiveWatcher(Watcher, events.FileSystemEventHandler):
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         lost = isinstance(event, events.EventsLostEvent)
-        self.report([self.root] if lost else [os.fsdecode(path) for path in (event.src_path, event.dest_path) if path])
+        named = [self.root] if lost else [os.fsdecode(path) for path in (event.src_path, event.dest_path) if path]
+        came_or_went = not isinstance(event, events.FileModifiedEvent)
+        if paths := [path for path in named if self.matters(path, came_or_went)]:
+            self.report(paths)
 
     def flush(self) -> bool:
+        if self._observer is not None and not self._is_alive():
+            self.report([self.root])
         return False
 
     def close(self) -> None:

@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
@@ -21,6 +22,8 @@ _HUB_NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?")
 _RETRY_SECONDS = 24 * 3600
 # A network that swallows packets must not keep the server from becoming ready.
 _STALL_SECONDS = 20
+# A failure says nothing of a run in which one of these differs.
+_HUB_VARIABLES = ("HF_HUB_OFFLINE", "HF_ENDPOINT", "HF_HOME", "HF_HUB_CACHE", "HTTPS_PROXY", "https_proxy")
 
 
 class _Note(msgspec.Struct):
@@ -29,6 +32,7 @@ class _Note(msgspec.Struct):
     folder: str = ""
     problem: str = ""
     time: float = 0
+    snapshots: str = ""  # Where another program's download would put the model.
 
 
 class ModelSource:
@@ -41,18 +45,19 @@ class ModelSource:
         # Set once the model is loaded, given up on, or known to need a download.
         self.looked_locally = threading.Event()
         self._on_change = on_change
-        self._note_file = storage.cache_dir() / "models" / f"{xxhash.xxh3_64_hexdigest(os.fsencode(self.name))}.json"
+        key = xxhash.xxh3_64_hexdigest(repr((self.name, *map(os.environ.get, _HUB_VARIABLES))).encode())
+        self._note_file = storage.cache_dir() / "models" / key
 
     def start(self, retry: bool = False) -> None:
         """`retry` tries a download even if one failed lately."""
-        self.state = "loading"
+        self.state, self.downloaded_bytes = "loading", 0
         threading.Thread(target=self._load, args=(retry,), name="model", daemon=True).start()
 
     def _load(self, retry: bool) -> None:
         try:
             self.model, self.state, self.problem = self._find(retry), "loaded", ""
-        except ModelError as error:
-            self.state, self.problem = "missing", str(error)
+        except Exception as error:  # Whatever it was, indexing is waiting for this thread.
+            self.problem, self.state = str(error), "missing"
         self.looked_locally.set()
         self._on_change()
 
@@ -64,26 +69,31 @@ class ModelSource:
         if not _HUB_NAME.fullmatch(self.name):
             raise ModelError("there is no such folder")
         note = _Note()
-        with suppress(OSError, msgspec.DecodeError):
+        with suppress(OSError, ValueError, msgspec.DecodeError):
             note = msgspec.json.decode(self._note_file.read_bytes(), type=_Note)
-        if note.folder:
+        for folder in [note.folder] if note.folder else Path(note.snapshots).glob("*") if note.snapshots else ():
             with suppress(ModelError):
-                return Model(note.folder)
+                return Model(str(folder))
         if note.problem and not retry and 0 <= time.time() - note.time < _RETRY_SECONDS:
             raise ModelError(note.problem)
         try:
             model = self._from_hub()
         except ModelError as error:
-            self._remember(_Note(problem=str(error), time=time.time()))
+            self._remember(_Note(problem=str(error), time=time.time(), snapshots=self._snapshots()))
             raise
         self._remember(_Note(folder=model.folder))
         return model
+
+    def _snapshots(self) -> str:
+        from huggingface_hub import constants
+
+        return os.path.join(constants.HF_HUB_CACHE, "--".join(("models", *self.name.split("/"))), "snapshots")
 
     def _from_hub(self) -> Model:
         from huggingface_hub import try_to_load_from_cache
 
         damaged = False
-        cached = try_to_load_from_cache(self.name, MODEL_FILES[0]) if ".." not in self.name else None
+        cached = try_to_load_from_cache(self.name, MODEL_FILES[0])
         if isinstance(cached, str):
             try:
                 return Model(os.path.dirname(cached))
@@ -131,5 +141,5 @@ class ModelSource:
             result.append(error)
 
     def _remember(self, note: _Note) -> None:
-        with suppress(OSError), storage.replacing(self._note_file) as file:
+        with suppress(OSError, UnicodeError), storage.replacing(self._note_file) as file:
             file.write(msgspec.json.encode(note))

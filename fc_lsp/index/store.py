@@ -1,5 +1,6 @@
 """Saves a workspace's listings and indexes to its shelf, and loads them again."""
 
+import time
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -16,6 +17,7 @@ from fc_lsp.index.snapshot import Part
 from fc_lsp.types import CONTENTS, Content
 
 _LISTINGS = "listings"
+_RETRY_SECONDS = (0.02, 0.1)
 
 
 class _Segments(Struct):
@@ -46,7 +48,7 @@ class Store:
             return
         whole = True
         for name, live in manifest.segments:
-            if segment := self._shelf.read_segment(name):
+            if (segment := self._shelf.read_segment(name)) and len(segment.paths) == len(live):
                 self._names[segment] = name
                 index.add(segment, np.frombuffer(live, bool).tolist())
             else:
@@ -58,8 +60,19 @@ class Store:
 
     def save(self, listings: dict[str, Listing], indexes: Mapping[Content, Saved]) -> dict[Segment, Segment]:
         """Returns a mapped twin for each segment that was only in memory."""
-        shelf = self._shelf
         twins: dict[Segment, Segment] = {}
+        for pause in _RETRY_SECONDS:
+            try:
+                return self._save(listings, indexes, twins)
+            except (FileNotFoundError, FileExistsError, PermissionError):
+                # `cache clear` took the folder away, or on Windows a reader holds a file that is to be replaced.
+                time.sleep(pause)
+        return self._save(listings, indexes, twins)
+
+    def _save(
+        self, listings: dict[str, Listing], indexes: Mapping[Content, Saved], twins: dict[Segment, Segment]
+    ) -> dict[Segment, Segment]:
+        shelf = self._shelf
         with shelf.writing():
             shelf.write(_LISTINGS, listings)
             in_use = []

@@ -21,7 +21,7 @@ class Reporter:
         self._told: Status | None = None
         self._shown: set[str] = {Code.FC_INDEXING}
         self._progress: Progress | None = None
-        self._most_pending = 0
+        self._most_pending = self._percentage = 0
 
     def wake(self) -> None:
         """Safe from any thread."""
@@ -59,7 +59,7 @@ class Reporter:
         if not working:
             if self._progress:
                 self._progress.end()
-            self._progress, self._most_pending = None, 0
+            self._progress, self._most_pending, self._percentage = None, 0, 0
             return
         self._progress = self._progress or Progress(
             self._session.protocol, await self._session.new_progress_token(), "Indexing"
@@ -67,7 +67,9 @@ class Reporter:
         self._most_pending = max(self._most_pending, pending)
         if pending:
             done = self._most_pending - pending
-            self._progress.report(f"{done:,} of {self._most_pending:,} files", 100 * done // self._most_pending)
+            # LSP wants it to rise steadily, even when more work turns up.
+            self._percentage = max(self._percentage, 100 * done // self._most_pending)
+            self._progress.report(f"{done:,} of {self._most_pending:,} files", self._percentage)
         elif status.model.downloaded_bytes:
             self._progress.report(f"downloading the model: {status.model.downloaded_bytes / 1e6:.0f} MB")
 

@@ -174,7 +174,10 @@ class _Life:
     async def run(self) -> None:
         threading.Thread(target=self._read, name="reader", daemon=True).start()
         for number in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(number, lambda *_: self._loop.call_soon_threadsafe(self._ended.set))
+            if sys.platform == "win32":
+                signal.signal(number, lambda *_: self._loop.call_soon_threadsafe(self._ended.set))
+            else:  # This wakes the loop whichever thread the signal reaches.
+                self._loop.add_signal_handler(number, self._ended.set)
         await self._ended.wait()
         try:
             if self._server:

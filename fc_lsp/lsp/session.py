@@ -3,16 +3,18 @@
 import asyncio
 import itertools
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote_to_bytes, urlsplit
 
 from lsprotocol import types
 from pygls import uris
 
 from fc_lsp.errors import UserError
+from fc_lsp.files.spelling import spelt_as_on_disk
 from fc_lsp.lsp.params import Initialize, Token, dig
 from fc_lsp.lsp.transport import Protocol
 from fc_lsp.text import Encoding, printable
@@ -23,8 +25,20 @@ _ENCODINGS = ("utf-8", "utf-16", "utf-32")
 
 def path_of(uri: str) -> str | None:
     """None for anything but a file URI."""
-    path = uris.to_fs_path(uri) if uri[:5].lower() == "file:" else None
-    return os.path.normpath(path) if path and "\0" not in path and os.path.isabs(path) else None
+    try:
+        parts = urlsplit(uri)
+        if parts.scheme != "file":
+            return None
+        host = "" if parts.netloc.lower() == "localhost" else parts.netloc
+        if sys.platform == "win32":
+            path = uris.to_fs_path(f"file://{host}{parts.path}")
+        else:  # pygls would spoil a name that is not UTF-8, and read the host as a first folder.
+            path = None if host else os.fsdecode(unquote_to_bytes(parts.path))
+    except ValueError:
+        return None
+    if not path or "\0" in path or not os.path.isabs(path):
+        return None
+    return spelt_as_on_disk(os.path.normpath(path)) if sys.platform == "darwin" else os.path.normpath(path)
 
 
 def required_path(uri: str) -> str:
@@ -44,7 +58,9 @@ class Progress:
         )
 
     def report(self, message: str, percentage: int | None = None) -> None:
-        self._send({"kind": "report", "message": message} | ({} if percentage is None else {"percentage": percentage}))
+        self._send(
+            {"kind": "report", "message": inert(message)} | ({} if percentage is None else {"percentage": percentage})
+        )
 
     def end(self) -> None:
         self._send({"kind": "end"})

@@ -74,7 +74,7 @@ class Editor(Client):
 
 
 class Sandbox:
-    """Change `env` before starting anything that should see the change."""
+    """Change `env` or `command` before starting anything that should see the change."""
 
     def __init__(self, folder, model, grammars):
         self.home, self.root, self.cache = folder / "home", folder / "project", folder / "cache"
@@ -82,7 +82,7 @@ class Sandbox:
         self.root.mkdir()
         self.env = {name: os.environ[name] for name in _INHERITED if name in os.environ} | {
             **dict.fromkeys(("HOME", "USERPROFILE"), str(self.home)),
-            **dict.fromkeys(("XDG_CONFIG_HOME", "APPDATA"), str(self.home / ".config")),
+            **dict.fromkeys(("XDG_CONFIG_HOME", "APPDATA", "WIN_PD_OVERRIDE_APPDATA"), str(self.home / ".config")),
             **dict.fromkeys(("LOCALAPPDATA", "WIN_PD_OVERRIDE_LOCAL_APPDATA"), str(self.home / ".config")),
             "FC_LSP_CACHE_DIR": str(self.cache),
             "SEMBLE_MODEL_NAME": str(model),
@@ -90,6 +90,7 @@ class Sandbox:
             "HF_HUB_OFFLINE": "1",
             "GIT_CONFIG_NOSYSTEM": "1",
         }
+        self.command = COMMAND
         self._editors = []
 
     def write(self, files):
@@ -99,9 +100,9 @@ class Sandbox:
         """Write the user's config.toml."""
         write_files(self.home / ".config/fc-lsp", {"config.toml": text})
 
-    def launch(self, *arguments, handlers=None, command=COMMAND):
+    def launch(self, *arguments, handlers=None, command=None):
         """A server that has not been initialized."""
-        editor = Editor([*command, *arguments], env=self.env, cwd=self.root, handlers=handlers)
+        editor = Editor([*(command or self.command), *arguments], env=self.env, cwd=self.root, handlers=handlers)
         editor.root = self.root
         self._editors.append(editor)
         return editor
@@ -116,7 +117,7 @@ class Sandbox:
         return editor
 
     def run(self, *arguments, cwd=None):
-        command = [*COMMAND, *map(str, arguments)]
+        command = [*self.command, *map(str, arguments)]
         return subprocess.run(
             command, env=self.env, cwd=cwd or self.root, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8"
         )

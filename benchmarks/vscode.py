@@ -57,7 +57,6 @@ def take_echoes(code: vscode.Workbench) -> list[float]:
 
 def while_indexing(code: vscode.Workbench, cache: Path) -> list[float]:
     """Indexing is too short to type many queries, so each edit replaces the whole query, which changes the list."""
-    code.press("Escape")
     shutil.rmtree(cache, ignore_errors=True)
     code.command("fc-lsp: Restart Server")
     timing.poll(code.is_indexing, "the folder", pause=0.05)
@@ -70,11 +69,13 @@ def while_indexing(code: vscode.Workbench, cache: Path) -> list[float]:
         if had_hits:
             timing.poll(lambda: bool(list_changes(code)), query, pause=0.05)
             times.append(list_changes(code)[0])
+    code.close_picker()
     return times
 
 
 def when_ready(code: vscode.Workbench) -> list[float]:
     """A query whose last letter leaves the list as it was gives no time."""
+    code.open_picker()
     times = []
     for query in QUERIES:
         code.input.select_text()

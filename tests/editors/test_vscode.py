@@ -68,7 +68,8 @@ def window(box):
 def code(window, service):
     service.script(answer(("src/auth/session.rb", 2, 4)))
     yield window
-    window.press("Escape")
+    # A click, unlike Escape, leaves nothing to be undone later.
+    window.page.locator(".part.titlebar").click(position={"x": 2, "y": 2})
     window.command("Notifications: Clear All Notifications")
 
 
@@ -168,7 +169,7 @@ def test_unsaved_text_is_searched(code):
     code.page.keyboard.insert_text("def zeppelin_mooring(): pass\n")
     code.search("zeppelin mooring")
     code.expect(lambda: code.rows()[:1], [("1. zeppelin_mooring", "src/billing/refund.py:1 · local")])
-    code.press("Escape")
+    code.close_picker()
     code.command("File: Revert File")
 
 
@@ -204,7 +205,8 @@ def test_names_stay_text_and_columns_are_true(code):
 def test_the_other_language_server_keeps_its_symbols(code, server):
     code.open_file("src/net/socket.js")
     search(code, server, "closeIdleSockets")
-    code.press("Escape", "F1")
+    code.close_picker()
+    code.press("F1")
 
     def symbols():
         # The picker does not ask again once TypeScript's server has loaded the project.
@@ -218,13 +220,13 @@ def test_the_other_language_server_keeps_its_symbols(code, server):
 
 def test_deep_search_asks_shows_local_hits_and_leaves_the_focus(code, server, service):
     code.command("fc-lsp: Revoke Consent to Deep Search")
-    code.toast("will ask again").wait_for()
+    code.answer("will ask again", "OK")
     code.open_file("src/net/retry.go", 2, 1)
     local = rows_of(search(code, server, "total price"))
     code.click_button("Deep Search")
     code.expect(lambda: code.tree_rows()[:3], [("Deep search: total price", "local hits so far…"), *local[:2]])
     code.answer("Allow deep search", "Not now")
-    code.toast("needs your consent").wait_for()
+    code.answer("needs your consent", "OK")
     assert service.requests == []
 
     released = threading.Event()
@@ -256,7 +258,7 @@ def test_deep_search_can_be_cancelled(code, box, service):
 
 def test_a_dead_or_missing_server_says_what_to_do(code, box, server):
     search(code, server, "refund")
-    code.press("Escape")
+    code.close_picker()
     (process,) = code.servers()
     process.kill()
     code.toast("The next search starts it again").wait_for()

@@ -87,6 +87,7 @@ def _kill_tree(parent):
 class Workbench:
     def __init__(self, page, url, process):
         self.page, self._url, self._process = page, url, process
+        self._origin = None
         self.input = page.locator(".quick-input-box input")
         self.status_item = page.locator("[id='fc-lsp.fc-lsp.status']")
 
@@ -111,8 +112,14 @@ class Workbench:
         self.expect(self.cursor, (Path(path).name, line, column))
 
     def open_picker(self):
+        self._origin = self.cursor()
         self.status_item.click()
         eventually(lambda: self.picker_title().startswith("Search Code"))
+
+    def close_picker(self):
+        """Waits for the preview to be undone, which moves the focus."""
+        self.press("Escape")
+        self.expect(self.cursor, self._origin)
 
     def search(self, query):
         self.open_picker()

@@ -22,24 +22,26 @@ export function activate(context: vscode.ExtensionContext): void {
   const history = new History(context.workspaceState);
   const results = new Results();
   const deep = new DeepSearch(server, history, results);
+  let picker: Picker | undefined;
   let installing: Thenable<boolean> | undefined;
   stopServer = () => server.stop();
   server.onDied(reportDeath);
 
   async function pick(start: string | Search, activeRow?: number) {
-    await Picker.current?.close();
-    new Picker(server, history, results, start, activeRow);
+    if (picker?.isOpen) await picker.close();
+    picker = new Picker(server, history, results, start, activeRow);
   }
 
   // A key binding may pass a query. Menus pass other things.
   const commands: Record<string, (argument: unknown) => unknown> = {
     search: (query) => pick(typeof query === "string" ? query : selectedText()),
     resume: () => pick(history.last?.search ?? history.queries[0] ?? "", history.last?.activeRow),
-    closePicker: () => Picker.current?.close(),
+    undoPreview: () => picker?.close(),
     related: async () => pick(await related(server)),
     async deepSearch(given) {
-      const typed = typeof given === "string" ? given : Picker.current?.query;
-      await Picker.current?.close();
+      const open = picker?.isOpen ? picker : undefined;
+      const typed = typeof given === "string" ? given : open?.query;
+      await open?.close();
       const query = typed || (await askDeepQuery(selectedText() || history.queries[0]));
       if (query) await deep.run(query);
     },

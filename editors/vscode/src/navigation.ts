@@ -64,7 +64,11 @@ export class Preview {
       if (this.visible) editor.revealRange(this.visible);
     }
     const opened = tabs().filter((tab) => this.previewed.has(uriOf(tab)) && !this.alreadyOpen.has(uriOf(tab)));
-    await vscode.window.tabGroups.close(opened.filter((tab) => !tab.isDirty));
+    await vscode.window.tabGroups.close(
+      opened.filter((tab) => !tab.isDirty),
+      true,
+    );
+    this.previewed.clear();
   }
 
   private async reveal(hit: Hit): Promise<void> {

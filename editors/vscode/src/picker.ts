@@ -28,14 +28,12 @@ function isIndexing(search: Search | undefined): boolean {
 }
 
 export class Picker {
-  static current?: Picker;
-
   private readonly pick = vscode.window.createQuickPick<Item>();
   private readonly preview = new Preview();
   private shown?: Search;
   private asking?: Promise<void>;
   private refresh?: NodeJS.Timeout;
-  private closing?: Promise<void>;
+  private hidden = false;
   private typed: string;
 
   /** Starts from a query, or from an earlier search and the row that was active in it. */
@@ -60,12 +58,11 @@ export class Picker {
     pick.onDidTriggerButton((pressed) =>
       pressed === DEEP ? vscode.commands.executeCommand("fc-lsp.deepSearch") : this.keep().catch(report),
     );
-    // Escape has a key binding of its own, so this is a click elsewhere, from which the focus must not be taken.
-    pick.onDidHide(() => this.close(false));
+    // After a click elsewhere the focus must stay there. Escape has a key binding that also undoes the preview.
+    pick.onDidHide(() => this.hide());
     if (typeof start !== "string") this.showSearch(start, activeRow);
     // Files may have changed since a typed search was made.
     if (typeof start === "string" || start.title === start.query) this.ask();
-    Picker.current = this;
     void vscode.commands.executeCommand("setContext", "fc-lsp.picking", true);
     pick.show();
   }
@@ -74,18 +71,24 @@ export class Picker {
     return this.typed.trim();
   }
 
-  close(undoPreview = true): Promise<void> {
-    if (!this.closing) {
-      this.closing = (undoPreview ? this.preview.undo() : this.preview.end()).catch(report);
-      clearTimeout(this.refresh);
-      if (this.shown) this.history.add(this.shown, this.activeRow());
-      if (Picker.current === this) {
-        Picker.current = undefined;
-        void vscode.commands.executeCommand("setContext", "fc-lsp.picking", false);
-      }
-      this.pick.dispose();
-    }
-    return this.closing;
+  get isOpen(): boolean {
+    return !this.hidden;
+  }
+
+  /** Hides the picker and puts the editor back as it was. */
+  close(): Promise<void> {
+    this.hide();
+    return this.preview.undo();
+  }
+
+  private hide(): void {
+    if (this.hidden) return;
+    this.hidden = true;
+    clearTimeout(this.refresh);
+    if (this.shown) this.history.add(this.shown, this.activeRow());
+    void vscode.commands.executeCommand("setContext", "fc-lsp.picking", false);
+    void this.preview.end();
+    this.pick.dispose();
   }
 
   private setQuery(value: string): void {
@@ -101,7 +104,7 @@ export class Picker {
     this.asking ??= this.catchUp()
       .catch((error: unknown) => {
         report(error);
-        return this.close();
+        this.hide();
       })
       .finally(() => (this.asking = undefined));
   }
@@ -113,11 +116,11 @@ export class Picker {
     do {
       query = this.query;
       await this.answer(query);
-    } while (query !== this.query && !this.closing);
+    } while (query !== this.query && !this.hidden);
     clearTimeout(slow);
     const indexing = isIndexing(this.shown);
     if (this.pick.busy !== indexing) this.pick.busy = indexing;
-    if (indexing && !this.closing) this.refresh = setTimeout(() => this.ask(), REFRESH_WHILE_INDEXING_MS);
+    if (indexing && !this.hidden) this.refresh = setTimeout(() => this.ask(), REFRESH_WHILE_INDEXING_MS);
   }
 
   private async answer(query: string): Promise<void> {
@@ -129,7 +132,12 @@ export class Picker {
     }
     try {
       const search = { title: query, query, result: await this.server.search("fc/search", { query }) };
-      if (isDeepStrictEqual(search, this.shown)) return;
+      if (isDeepStrictEqual(search.result, this.shown?.result) && this.shown?.title === this.shown?.query) {
+        // Redrawing the list is the dearest part of a keystroke.
+        this.shown = search;
+        this.preview.show(this.hidden ? undefined : search.result.hits[this.activeRow()]);
+        return;
+      }
       this.showSearch(search, query === this.shown?.query ? this.activeRow() : 0);
     } catch (error) {
       if (!(error instanceof ResponseError && error.code === ErrorCodes.InvalidParams)) throw error;
@@ -142,11 +150,11 @@ export class Picker {
     this.showRows(rowsOf(search.result), search);
     // The list itself activates its first row.
     if (activeRow > 0) this.pick.activeItems = this.pick.items.slice(activeRow, activeRow + 1);
-    this.preview.show(this.closing ? undefined : search.result.hits[activeRow]);
+    this.preview.show(this.hidden ? undefined : search.result.hits[activeRow]);
   }
 
   private showRows(rows: Row[], search?: Search): void {
-    if (this.closing) return;
+    if (this.hidden) return;
     this.shown = search;
     const title = search && search.title !== search.query ? inert(search.title) : TITLE;
     // The notice that says so is below the hits.
@@ -165,7 +173,7 @@ export class Picker {
     // Enter can come before the hits for the last keystroke.
     if (this.query && this.shown?.query !== this.query) await this.asking;
     const item = this.pick.items[this.activeRow()];
-    if (item && !this.closing) await this.choose(item);
+    if (item && !this.hidden) await this.choose(item);
   }
 
   private async choose({ hit, query }: Item, viewColumn?: vscode.ViewColumn): Promise<void> {

@@ -9,7 +9,8 @@ from tests.support.sandbox import write_files
 
 WITH_PACKAGE = f"(load {json.dumps(str(PROJECT / 'editors/emacs/fc-lsp.el'))} nil t)"
 _QUIET = """
-(setq package-archives nil native-comp-jit-compilation nil native-comp-enable-subr-trampolines nil
+(setq package-archives nil package-check-signature nil
+      native-comp-jit-compilation nil native-comp-enable-subr-trampolines nil
       inhibit-startup-screen t auto-save-default nil suggest-key-bindings nil completions-max-height 25)
 """
 _LISTEN = """
@@ -31,7 +32,9 @@ class Emacs(Editor):
     def __init__(self, box, *files, init=WITH_PACKAGE):
         write_files(box.home / ".emacs.d", {"early-init.el": _QUIET, "init.el": init + _LISTEN})
         super().__init__(box, [require("emacs"), "--no-site-file", "-nw", *files])
-        self.until((box.home / "server/server").exists)
+
+    def is_ready(self):
+        return (self.box.home / "server/server").exists()
 
     def get(self, form):
         """The value of a form in the selected window's buffer. Lists must be vectors."""

@@ -23,8 +23,9 @@ class Neovim(Editor):
     def __init__(self, box, *files, init=WITH_PLUGIN):
         write_files(box.home / ".config/nvim", {"init.lua": _LISTEN + init})
         super().__init__(box, [require("nvim"), "-n", "--", *files])
-        self.until((box.home / "nvim.socket").exists)
-        self.until(lambda: self.get("vim.v.vim_did_enter"))
+
+    def is_ready(self):
+        return (self.box.home / "nvim.socket").exists() and self.get("vim.v.vim_did_enter")
 
     def get(self, expression):
         """The value of a Lua expression. Neovim does not answer while a prompt waits for Enter."""

@@ -53,6 +53,7 @@ def starter(editor_class):
         def open_editor(*files, **options):
             editor = editor_class(project, *files, **options)
             request.addfinalizer(editor.close)
+            editor.until(editor.is_ready)
             return editor
 
         return open_editor

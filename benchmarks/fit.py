@@ -16,6 +16,12 @@ from fc_lsp.search.hits import Spot, hits_at
 from fc_lsp.search.weights import WEIGHTS_FILE, Weights
 
 FOLDS = 5
+_VARIANTS = {"with a model": True, "without a model": False}
+# Signals that help only with a model, or only without one.
+_UNHELPFUL = {
+    True: {"type names", "best name", "whole file name"},
+    False: {"length of definition", "compound file name"},
+}
 _RIDGE = 1.0
 _NEWTON_STEPS = 12
 # How much one query of each group counts. The labelled ones are closest to what people ask.
@@ -117,13 +123,14 @@ def _meets(example: Example, file: int, line: int) -> bool:
     return bool(metrics.top1([Place(hit.path, hit.start_line, hit.end_line)], example.query.targets))
 
 
-def fit_all(sets: dict[str, Problem], has_model: bool, held_out: int | None = None) -> dict[str, Weights]:
-    def usable(problem: Problem) -> list[str]:
-        return [name for name in problem.names if has_model or not name.startswith("meaning")]
+def _usable(problem: Problem, has_model: bool) -> list[str]:
+    names = [name for name in problem.names if name not in _UNHELPFUL[has_model]]
+    return [name for name in names if has_model or not name.startswith("meaning")]
 
-    return {name: problem.fit(usable(problem), held_out) for name, problem in sets.items()} | {
-        "repeats": _REPEATS[has_model]
-    }
+
+def fit_all(sets: dict[str, Problem], has_model: bool, held_out: int | None = None) -> dict[str, Weights]:
+    fitted = {name: problem.fit(_usable(problem, has_model), held_out) for name, problem in sets.items()}
+    return fitted | {"repeats": _REPEATS[has_model]}
 
 
 def measures(everything: list[Example]) -> dict[str, tuple[list[Example], Callable[..., float]]]:
@@ -153,13 +160,15 @@ def cross_validate(everything: list[Example], folds: list[dict[str, Weights]]) -
 
 def print_ablation(sets: dict[str, Problem]) -> None:
     for title, problem in sets.items():
-        full = problem.held_out_loss(problem.names)
-        rises = {
-            name: problem.held_out_loss([each for each in problem.names if each != name]) - full
-            for name in problem.names
-        }
-        rows = [[name, f"{rise:+.4f}"] for name, rise in sorted(rises.items(), key=lambda entry: -entry[1])]
-        report.print_table(f"Signals for {title}: held-out loss {full:.4f}", ["Without", "Rise in loss"], rows)
+        rises: dict[str, list[str]] = {name: [] for name in problem.names}
+        for has_model in _VARIANTS.values():
+            names = _usable(problem, has_model)
+            full = problem.held_out_loss(names)
+            for name, row in rises.items():
+                others = [each for each in names if each != name]
+                row.append(f"{problem.held_out_loss(others) - full:+.4f}" if name in names else "")
+        rows = [[name, *row] for name, row in rises.items()]
+        report.print_table(f"Rise in held-out loss without each signal for {title}", ["", *_VARIANTS], rows)
 
 
 def main() -> None:
@@ -169,17 +178,16 @@ def main() -> None:
     arguments = parser.parse_args()
     everything = list(examples(corpus.from_arguments(arguments), model.resolve(arguments)))
     sets = problems(everything)
-    variants = {"with a model": True, "without a model": False}
     columns = [
         cross_validate(everything, [fit_all(sets, has_model, fold) for fold in range(FOLDS)])
-        for has_model in variants.values()
+        for has_model in _VARIANTS.values()
     ]
     rows = [[name, *(f"{column[name]:.3f}" for column in columns)] for name in columns[0]]
-    report.print_table("Cross-validated by repository", ["", *variants], rows)
+    report.print_table("Cross-validated by repository", ["", *_VARIANTS], rows)
     if arguments.ablate:
         print_ablation(sets)
     if arguments.write:
-        fitted = {name: fit_all(sets, has_model) for name, has_model in variants.items()}
+        fitted = {name: fit_all(sets, has_model) for name, has_model in _VARIANTS.items()}
         WEIGHTS_FILE.write_text(json.dumps(fitted, indent=2) + "\n", encoding="utf-8")
 
 

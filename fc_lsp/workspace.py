@@ -56,6 +56,7 @@ class _Waiter:
     future: Future[None]
     contents: Collection[Content]  # These must have caught up wholly. Otherwise only edits are waited for.
     jobs: set[int] | None = None  # Fixed once, so that later changes cannot keep it waiting.
+    has_buffers: bool = False  # Those jobs may have set off more for open documents, which are waited for once.
 
 
 class Workspace:
@@ -94,7 +95,7 @@ class Workspace:
         # Counts of what was posted and what is published, which spare a search the trip to the writer.
         self._edits_posted = self._edits_taken = self._edits_published = 0
         self._events_posted = self._events_taken = self._events_published = 0
-        self._closed = False
+        self._closed = self._buffers_behind = False
         self._inbox.put(self._start)
         self._thread = threading.Thread(target=self._run, name="writer", daemon=True)
         self._thread.start()
@@ -123,7 +124,7 @@ class Workspace:
         """Done once every edit so far is searchable, and with `wholly` all else. None if that is so already."""
         rescan = wholly and not self.watcher.flush()
         unused = [content for content in contents if content not in self.disk]
-        behind = self._edits_posted != self._edits_published
+        behind = self._edits_posted != self._edits_published or self._buffers_behind
         if wholly:
             behind |= rescan or not self.has_caught_up(contents)
         for content in unused:
@@ -205,7 +206,7 @@ class Workspace:
         def submit(indexer: Indexer, job: Job) -> None:
             self._pool.submit(job, lambda job, outcome: self._inbox.put(partial(self._accept, indexer, job, outcome)))
 
-        return Indexer(self.root, self._limits, content == "code", submit, buffers)
+        return Indexer(self.root, self._limits, content == "code", submit, self._pool.is_queued, buffers)
 
     def _activate(self, content: Content) -> None:
         if content in self.disk or self.tree is None:
@@ -259,7 +260,10 @@ class Workspace:
         indexer.accept(job, outcome)
         if indexer in self.disk.values():
             self.upkeep.note_change()
-            self._note_edited(task.path for task in job.tasks if task.path in self.buffers)
+            if opened := [task.path for task in job.tasks if task.path in self.buffers]:
+                # The file stood in for its open document, and may no longer hold the same text.
+                self._edited.update(opened)
+                self._read_buffers()
 
     def _step(self) -> None:
         if self._closed:
@@ -344,8 +348,10 @@ class Workspace:
     def _publish(self) -> None:
         parts = {}
         for content, disk in self.disk.items():
-            unsaved = self._unsaved[content].index
-            parts[content] = (*without(disk.index.parts, list(unsaved.records)), *unsaved.parts)
+            unsaved = self._unsaved[content]
+            covered = [*unsaved.index.records, *unsaved.pending]
+            parts[content] = (*without(disk.index.parts, covered), *unsaved.index.parts)
+        self._buffers_behind = bool(self._edited) or any(unsaved.running for unsaved in self._unsaved.values())
         building = frozenset(content for content in CONTENTS if content not in self.disk or self.disk[content].pending)
         built = self.published.built or ("code" not in building and self.upkeep.is_done)
         pending = sum(len(indexer.pending) for indexer in self.disk.values())
@@ -373,6 +379,9 @@ class Workspace:
     def _release(self, waiter: _Waiter) -> bool:
         running = self._jobs(waiter.contents)
         waiter.jobs = running if waiter.jobs is None else waiter.jobs & running
+        if not waiter.jobs and not waiter.has_buffers:
+            waiter.jobs = {number for unsaved in self._unsaved.values() for number in unsaved.running}
+            waiter.has_buffers = True
         if (waiter.jobs or (waiter.contents and not self.published.built)) and not (self._closed or self.failure):
             return False
         if waiter.future.set_running_or_notify_cancel():

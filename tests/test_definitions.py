@@ -31,6 +31,7 @@ CASES = [
         2,
         3,
     ),
+    ("b.js", "const face = 1; function jsSecond() {}\n", "jsSecond", "jsSecond", Kind.Function, 1, 1),
     ("a.rs", "impl<T> Show for Rs<T> {\n    fn rs_run() {\n    }\n}\n", "Rs::rs_run", "Rs.rs_run", Kind.Method, 2, 3),
     ("A.java", "class Ja {\n  Ja() {}\n  void jaRun() {\n  }\n}\n", "Ja", "Ja", Kind.Class, 1, 5),
     ("a.cs", "namespace N {\nclass Cs {\n  void CsRun() {\n  }\n}\n}\n", "CsRun", "Cs.CsRun", Kind.Method, 3, 4),

@@ -123,6 +123,11 @@ def test_a_malformed_message_gets_a_reply(shop, body, code):
     assert shop.paths("Backoff") == ["src/net/retry.go"]
 
 
+def test_a_stray_byte_spoils_only_itself(shop):
+    shop.send_raw(frame(b'{"id": "latin", "method": "fc/search", "params": {"query": "retry delay caf\xe9"}}'))
+    assert shop.result("latin")["hits"][0]["path"] == "src/net/retry.go"
+
+
 def test_an_oversized_message_is_refused(box):
     box.configure("max_message_bytes = 5000")
     editor = box.serve(SHOP)

@@ -36,6 +36,7 @@ class Indexer:
         limits: Limits,
         is_code: bool,
         submit: Callable[["Indexer", Job], None],
+        is_queued: Callable[[int], bool],
         buffers: Mapping[str, bytes] | None = None,
     ) -> None:
         self.index = LiveIndex(root, buffers)
@@ -45,7 +46,7 @@ class Indexer:
         self._root = root
         self._limits = limits
         self._is_code = is_code
-        self._submit = submit
+        self._submit, self._is_queued = submit, is_queued
         self._outdated: set[str] = set()
 
     @property
@@ -80,6 +81,9 @@ class Indexer:
         changes, base = [], os.path.join(self._root, "")
         records, outdated, pending = self.index.records, self._outdated, self.pending
         for path, language in files:
+            # A job that has not begun will read the change. Another would only lengthen the queue.
+            if path in pending and path not in outdated and self._is_queued(pending[path][-1]):
+                continue
             try:
                 status = os.lstat(base + path)
             except OSError:

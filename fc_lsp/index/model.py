@@ -25,7 +25,7 @@ class ModelError(Exception):
 
 
 class Model:
-    def __init__(self, folder: str, digest: str | None = None) -> None:
+    def __init__(self, folder: str) -> None:
         from tokenizers import Tokenizer
 
         self.folder = folder
@@ -45,7 +45,7 @@ class Model:
             sample = self._unscaled(np.linspace(0, last, 64).astype(np.intp))
             self._scale = _TOKEN_SCALE / float(np.abs(sample).max())
             self.dimensions: int = self._table.shape[1]
-            self.digest = digest or _digest(weights, description)
+            self.digest = _digest(weights, description)
         except Exception as error:  # The tokenizer raises plain `Exception`.
             raise ModelError(f"{folder} holds a damaged or unknown model: {error}") from error
         self._tokens: dict[str, list[int]] = {}

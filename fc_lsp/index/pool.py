@@ -50,6 +50,11 @@ class Pool:
             self._open_lane(job.is_bulk)
             self._changed.notify_all()
 
+    def is_queued(self, number: int) -> bool:
+        """Whether that job is in the edit lane and has not begun."""
+        with self._changed:
+            return any(job.number == number for job, _ in self._queues[False])
+
     def warm_up(self) -> None:
         """Have a worker ready for the next edit."""
         with self._changed:

@@ -56,9 +56,11 @@ def run_job(job: Job, announce: Callable[[int], None]) -> Outcome:
 @lru_cache(maxsize=1)
 def _model(chosen: tuple[str, str] | None) -> Model | None:
     try:
-        return Model(*chosen) if chosen else None
+        model = Model(chosen[0]) if chosen else None
     except ModelError:
         return None
+    # The folder may hold another model by now, whose vectors must not pass for the server's.
+    return model if model and chosen and model.digest == chosen[1] else None
 
 
 def _die_after(seconds: float) -> None:

@@ -37,7 +37,7 @@ class Protocol(JsonRPCProtocol):
 
     def receive(self, body: bytes) -> None:
         try:
-            message = json.loads(body)
+            message = json.loads(body.decode(errors="replace"))
         except (ValueError, RecursionError) as error:
             self.refuse(None, exceptions.JsonRpcParseError(f"The message is not JSON: {error}"))
             return

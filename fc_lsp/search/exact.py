@@ -13,7 +13,7 @@ from fc_lsp.index import terms
 from fc_lsp.index.roles import ASIDE
 from fc_lsp.index.segment import TYPE_KINDS, DefinitionField, PlaceField, Segment, starts_of
 from fc_lsp.search.corpus import Corpus
-from fc_lsp.search.hits import Outline
+from fc_lsp.search.indexed_file import IndexedFile
 from fc_lsp.search.postings import Postings, best
 from fc_lsp.search.query import MAX_WORDS, Query
 from fc_lsp.types import Kind
@@ -36,6 +36,7 @@ class Exact(NamedTuple):
     is_type: bool = False
     lines: int = 0
     is_topic: bool = False  # Then it outranks nothing, and only chooses the line in its file.
+    definition: int | None = None
 
 
 def definitions(corpus: Corpus, query: Query, stem: str, files: list[int]) -> Iterator[Exact]:
@@ -46,13 +47,13 @@ def definitions(corpus: Corpus, query: Query, stem: str, files: list[int]) -> It
     owner, spelling, asked = terms.whole_of(owners[-1]) if owners else "", "".join(words), set(words)
     is_word = not owners and len(words) == 1
     for file in files:
-        outline = Outline(*corpus.locate(file))
-        hashes = outline.part.segment.name_hashes[outline.first : outline.end]
+        indexed = IndexedFile(*corpus.locate(file))
+        hashes = indexed.part.segment.name_hashes[indexed.first : indexed.end]
         is_aside = bool(corpus.roles.item(file) & ASIDE & ~query.roles)
         module = bool(owner) and owner in map(terms.whole_of, re.split(r"[/.]", corpus.path(file)))
-        for number in (outline.first + (hashes == wanted).nonzero()[0][:_MAX_NAMESAKES]).tolist():
-            fields = outline.definition(number)
-            title, own_name = outline.title(number)
+        for number in (indexed.first + (hashes == wanted).nonzero()[0][:_MAX_NAMESAKES]).tolist():
+            fields = indexed.definition(number)
+            title, own_name = indexed.title(number)
             kind = fields[DefinitionField.KIND]
             owned = bool(owner) and terms.whole_of(title[: -len(own_name) - 1].rpartition(".")[2]) == owner
             own_words = terms.lower_words(own_name)
@@ -62,7 +63,7 @@ def definitions(corpus: Corpus, query: Query, stem: str, files: list[int]) -> It
             )
             parent = fields[DefinitionField.PARENT]
             is_local = (
-                parent >= 0 and outline.definition(outline.first + parent)[DefinitionField.KIND] not in TYPE_KINDS
+                parent >= 0 and indexed.definition(indexed.first + parent)[DefinitionField.KIND] not in TYPE_KINDS
             )
             tests = (4 * spelt_so, owned, module and not owned, fields[DefinitionField.DEFINES], own_name == name)
             preferences = (not is_aside, kind not in _VALUE_KINDS, not is_local, kind != Kind.CONSTRUCTOR)
@@ -73,7 +74,7 @@ def definitions(corpus: Corpus, query: Query, stem: str, files: list[int]) -> It
             length = fields[DefinitionField.LAST_LINE] - fields[DefinitionField.FIRST_LINE]
             line = fields[DefinitionField.NAME_LINE]
             is_type = kind in TYPE_KINDS
-            yield Exact(file, line, own_name, certainty, "definition", is_type, length, is_topic or not name)
+            yield Exact(file, line, own_name, certainty, "definition", is_type, length, is_topic or not name, number)
 
 
 def named_files(corpus: Corpus, allowed: NDArray[np.bool_], query: Query, limit: int) -> list[Exact]:
@@ -143,7 +144,7 @@ def _literal_lines(
     found: list[Exact] = []
     for at in (-(scores + corpus.priors)[place_files]).argsort(kind="stable")[:_MAX_LITERAL_READS].tolist():
         file, first = int(place_files[at]), int(first_lines[at])
-        lines = Outline(*corpus.locate(file)).lines(first, first + int(masks[at]).bit_length() - 1)
+        lines = IndexedFile(*corpus.locate(file)).lines(first, first + int(masks[at]).bit_length() - 1)
         for line, text in enumerate(lines, first):
             if match := pattern.search(text):
                 exact = literal in text

@@ -52,6 +52,9 @@ def file_signals(
         "words in its folder": (word_seen & Seen.PARENT_FOLDER.value > 0) @ early,
         "compound file name": (seen[:, words:] & Seen.WHOLE_FILE_NAME.value).any(axis=1),
         "defines a typed name": (seen & Seen.WHOLE_DEFINED_NAME.value > 0) @ (cased / (cased.sum() + 2)),
+        "type names": (word_seen & Seen.WHOLE_TYPE_NAME.value > 0) @ topic,
+        "best place": shortlist.best_of_file("beyond the path"),
+        "best name": shortlist.best_of_file("words in its name"),
         "compound in summary": (compound_seen & Seen.SUMMARY.value > 0) @ weights[words:typed],
         "sole definer": (defines / np.sqrt(defines.sum(axis=0) + 0.5)).max(axis=1, initial=0),
         "best neighbours": shortlist.best_of_file("neighbours on one line"),
@@ -83,7 +86,6 @@ def standing_signals(candidates: Candidates, wanted_roles: int, interest: float)
         aside[roles & wanted_roles > 0] = 1 - interest
     return {
         "test, example or vendored": aside,
-        "generated": roles & FileRole.GENERATED.value > 0,
         "source folder": roles & FileRole.SOURCE.value > 0,
         "depth": np.log1p(fields[:, FileField.DEPTH]),
         "share in functions": fields[:, FileField.FUNCTION_PERCENT] / 100,
@@ -109,6 +111,7 @@ def _name_signals(
     initials = "".join(word[0] for word in wording.words).encode()
     acronyms = {initials[at : at + size] for size in (2, 3, 4) for at in range(len(initials) - size + 1)}
     return {
+        "whole file name": (missing == 0) & (lengths[:, 0] > 0),
         "rest of file name": missing.astype(np.float64),
         "abbreviated in name": (alike.any(axis=1) & (seen[:, : wording.word_count] & Seen.FILE_NAME.value == 0))
         @ early,

@@ -1,13 +1,12 @@
 """From a line of a file to a hit: the definition around it, its title, the cursor and the preview."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from fc_lsp.index.segment import WHOLE_DEFINITION_LINES, DefinitionField, PlaceField
-from fc_lsp.index.snapshot import Part
+from fc_lsp.index.segment import WHOLE_DEFINITION_LINES, DefinitionField
 from fc_lsp.search.corpus import Corpus
+from fc_lsp.search.indexed_file import IndexedFile
 from fc_lsp.types import Hit, Kind
 
 PREVIEW_CHARACTERS = 4000
@@ -24,6 +23,7 @@ class Spot(NamedTuple):
     line: int
     focus: str = ""  # Text on that line for the cursor to land on.
     explain: dict[str, float] | None = None
+    definition: int | None = None  # Where the line alone might mean another.
 
 
 class Source(NamedTuple):
@@ -34,48 +34,6 @@ class Source(NamedTuple):
     lines: list[str]
     first: int
     last: int
-
-
-class Outline:
-    """One file's definitions and places, read from its segment as needed."""
-
-    def __init__(self, part: Part, row: int) -> None:
-        self.part, self.row = part, row
-        self._segment = segment = part.segment
-        self.first, self.end = segment.definition_starts[row : row + 2].tolist()
-
-    def definition(self, number: int) -> list[int]:
-        fields: list[int] = self._segment.definitions[number].tolist()
-        return fields
-
-    def title(self, number: int) -> tuple[str, str]:
-        """`Class.method`, and `method`."""
-        segment, table = self._segment, self._segment.definitions
-        start = segment.title_starts.item(self.row) + segment.title_offsets.item(number)
-        title = segment.titles[start : start + table.item(number, DefinitionField.TITLE_BYTES)].tobytes()
-        return title.decode(), title[-table.item(number, DefinitionField.NAME_BYTES) :].decode()
-
-    def around(self, line: int) -> int | None:
-        """The innermost definition that holds a line, its comment included."""
-        table = self._segment.definitions
-        number = bisect_right(table[:, DefinitionField.COMMENT_LINE].data, line, self.first, self.end) - 1
-        while number >= self.first:
-            if table.item(number, DefinitionField.LAST_LINE) >= line:
-                return number
-            number = self.first + table.item(number, DefinitionField.PARENT)
-        return None
-
-    def lines(self, first: int, last: int) -> list[str]:
-        """Those lines, as far as the file has them."""
-        places = self._segment.places
-        start, end = self._segment.place_starts[self.row : self.row + 2].tolist()
-        first_lines = places[:, PlaceField.FIRST_LINE].data
-        top = bisect_right(first_lines, first, start, end) - 1
-        bottom = bisect_right(first_lines, last, top, end) - 1
-        span = self.part.read(
-            self.row, places.item(top, PlaceField.START_BYTE), places.item(bottom, PlaceField.END_BYTE)
-        )
-        return span.decode().split("\n")[first - first_lines[top] : last + 1 - first_lines[top]]
 
 
 def hits_at(
@@ -92,32 +50,32 @@ def hits_at(
         earlier = taken.setdefault(spot.file, [])
         if any(first <= spot.line <= last for first, last in earlier):
             continue
-        outline = Outline(*corpus.locate(spot.file))
-        number = outline.around(spot.line)
-        first, last, is_whole = _range(outline, number, spot.line)
+        indexed = IndexedFile(*corpus.locate(spot.file))
+        number = indexed.around(spot.line) if spot.definition is None else spot.definition
+        first, last, is_whole = _range(indexed, number, spot.line)
         if is_whole and any(first <= other_last and other_first <= last for other_first, other_last in earlier):
             continue
         for other_first, other_last in earlier:
             first = max(first, other_last + 1) if other_last < spot.line else first
             last = min(last, other_first - 1) if other_first > spot.line else last
-        lines = outline.lines(first, last)
+        lines = indexed.lines(first, last)
         while len(lines) > 1 and not lines[-1].strip():
             lines.pop()
         while len(lines) > 1 and not lines[0].strip():
             first += 1
             del lines[0]
         earlier.append((first, first + len(lines) - 1))
-        hits.append(make_hit(outline, number, first, lines, spot, stems))
+        hits.append(make_hit(indexed, number, first, lines, spot, stems))
         if len(hits) == limit:
             break
     return hits
 
 
-def _range(outline: Outline, number: int | None, line: int) -> tuple[int, int, bool]:
+def _range(indexed: IndexedFile, number: int | None, line: int) -> tuple[int, int, bool]:
     """The first and last line to show, and whether they are a whole definition."""
     if number is None:
         return max(0, line - _CONTEXT_LINES), line + _CONTEXT_LINES, False
-    comment, first, last = outline.definition(number)[:3]
+    comment, first, last = indexed.definition(number)[:3]
     if last - first < WHOLE_DEFINITION_LINES and last - line < WHOLE_DEFINITION_LINES:
         return min(first, line), last, True
     top = max(first if line >= first else comment, line - _CONTEXT_LINES)
@@ -125,20 +83,20 @@ def _range(outline: Outline, number: int | None, line: int) -> tuple[int, int, b
 
 
 def make_hit(
-    outline: Outline, number: int | None, first: int, lines: list[str], spot: Spot, stems: Sequence[str]
+    indexed: IndexedFile, number: int | None, first: int, lines: list[str], spot: Spot, stems: Sequence[str]
 ) -> Hit:
-    path = outline.part.segment.paths[outline.row]
+    path = indexed.part.segment.paths[indexed.row]
     cursor, focus = min(max(spot.line, first), first + len(lines) - 1), spot.focus
     if number is None:
         title, kind = path.rpartition("/")[2], Kind.FILE
     else:
-        title, name = outline.title(number)
-        fields = outline.definition(number)
+        title, name = indexed.title(number)
+        fields = indexed.definition(number)
         kind, name_line = _KINDS[fields[DefinitionField.KIND]], fields[DefinitionField.NAME_LINE]
         if not focus and cursor <= name_line < first + len(lines):
             cursor, focus = name_line, name
     selection = _selection(lines[cursor - first], focus, stems)
-    return _hit(outline.part.root, path, first, lines, cursor, selection, title, kind, spot.explain)
+    return _hit(indexed.part.root, path, first, lines, cursor, selection, title, kind, spot.explain)
 
 
 def _selection(text: str, focus: str, stems: Sequence[str]) -> tuple[int, int]:
@@ -166,16 +124,16 @@ def _is_word(character: str) -> bool:
 
 def hit_of_lines(corpus: Corpus, file: int, first: int, last: int) -> Hit | None:
     """Exactly those lines, titled by the first definition that they start or lie in."""
-    outline = Outline(*corpus.locate(file))
-    lines = outline.lines(first, last)
+    indexed = IndexedFile(*corpus.locate(file))
+    lines = indexed.lines(first, last)
     if len(lines) != last - first + 1:
         return None
     line = next((number for number, text in enumerate(lines, first) if text.strip()), first)
-    return make_hit(outline, outline.around(line), first, lines, Spot(file, line), ())
+    return make_hit(indexed, indexed.around(line), first, lines, Spot(file, line), ())
 
 
 def plain_hit(root: str, path: str, first: int, lines: list[str]) -> Hit:
-    """Lines of a file that has no outline."""
+    """Lines of a file that is not indexed."""
     return _hit(root, path, first, lines, first, (0, 0), path.rpartition("/")[2], Kind.FILE, None)
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from fc_lsp.index.roles import ASIDE
 from fc_lsp.index.segment import PLACE_LINES, PlaceField, Seen
 from fc_lsp.search.exact import Exact
-from fc_lsp.search.hits import Outline
+from fc_lsp.search.indexed_file import IndexedFile
 from fc_lsp.search.postings import best, line_bits, sums
 from fc_lsp.search.query import Query
 from fc_lsp.search.wording import Wording
@@ -57,7 +57,7 @@ def message_sources(query: Query, wording: Wording, allowed: NDArray[np.bool_]) 
     order = (by_line + corpus.priors[line_files] - lines * 1e-14) * (by_line >= needed)
     for at in best(order, _READS, 0).tolist():
         file, line = line_files.item(at), lines.item(at)
-        share = _share_matched(Outline(*corpus.locate(file)).lines(line, line)[0], query.text)
+        share = _share_matched(IndexedFile(*corpus.locate(file)).lines(line, line)[0], query.text)
         is_aside = bool(corpus.roles.item(file) & ASIDE)
         if share >= (_ENOUGH_IF_ASIDE if is_aside else _ENOUGH):
             yield Exact(file, line, "", 1 + share * (0.6 if is_aside else 1), "message")

@@ -59,9 +59,8 @@ def ranked_spots(corpus: Corpus, evidence: Evidence, weights: dict[str, Weights]
     doubtful = {each.file: each for each, _ in reversed(exact) if each.is_topic}
     for each, slot in exact:
         if not each.is_topic:
-            yield Spot(
-                each.file, each.line, each.focus, explained(slot, {f"exact {each.signal}": round(each.certainty, 3)})
-            )
+            why = explained(slot, {f"exact {each.signal}": round(each.certainty, 3)})
+            yield Spot(each.file, each.line, each.focus, why, each.definition)
 
     place_scores = weighing.score(shortlist.signals, weights["places"])
     by_file = np.lexsort((-place_scores, shortlist.slots))
@@ -77,7 +76,7 @@ def ranked_spots(corpus: Corpus, evidence: Evidence, weights: dict[str, Weights]
         slot, place = shortlist.slots.item(at), by_file.item(at)
         more = weighing.parts(shortlist.signals, weights["places"], place) if explain else {}
         if named := doubtful.pop(files.item(slot), None):
-            yield Spot(named.file, named.line, named.focus, explained(slot, {}))
+            yield Spot(named.file, named.line, named.focus, explained(slot, {}), named.definition)
         else:
             yield Spot(files.item(slot), shortlist.lines.item(place), "", explained(slot, more))
 

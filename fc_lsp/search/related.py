@@ -9,14 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fc_lsp.index import terms
-from fc_lsp.index.roles import known_name
+from fc_lsp.index.roles import FileRole, known_name
 from fc_lsp.index.segment import PLACE_LINES, WHOLE_DEFINITION_LINES, DefinitionField, PlaceField, Seen
 from fc_lsp.search import lexicon
 from fc_lsp.search import weights as weighing
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.evidence import first_pass
 from fc_lsp.search.file_signals import standing_signals
-from fc_lsp.search.hits import Outline, Source, Spot, hits_at
+from fc_lsp.search.hits import Source, Spot, hits_at
+from fc_lsp.search.indexed_file import IndexedFile
 from fc_lsp.search.place_signals import Signals, shortlist_places, standardised
 from fc_lsp.search.postings import Postings, best, line_bits, sums
 from fc_lsp.search.rank import follow_up
@@ -120,6 +121,7 @@ def gather_kin(corpus: Corpus, allowed: NDArray[np.bool_], source: Source, limit
             [(len(commonprefix([path.split("/")[:-1], folder])) + 1) / (len(folder) + 1) for path in paths]
         ),
         "same file type": np.array([path.rpartition(".")[2] == source.path.rpartition(".")[2] for path in paths]),
+        "generated": corpus.roles.take(files) & FileRole.GENERATED.value > 0,
         **standing_signals(candidates, 0, 0),
     }
     if corpus.model:
@@ -138,9 +140,9 @@ def _extent(corpus: Corpus, source: Source) -> tuple[int, int, str]:
     if first == last:
         first, last = max(0, first - _CONTEXT_LINES), last + _CONTEXT_LINES
     if source.file is not None:
-        outline = Outline(*corpus.locate(source.file))
-        if (number := outline.around(source.first)) is not None:
-            fields, name = outline.definition(number), terms.whole_of(outline.title(number)[1])
+        indexed = IndexedFile(*corpus.locate(source.file))
+        if (number := indexed.around(source.first)) is not None:
+            fields, name = indexed.definition(number), terms.whole_of(indexed.title(number)[1])
             top, bottom = fields[DefinitionField.COMMENT_LINE], fields[DefinitionField.LAST_LINE]
             if source.first == source.last and bottom > top:
                 first, last = (

@@ -1,0 +1,48 @@
+"""One indexed file: its definitions and its lines, read as they are needed."""
+
+from bisect import bisect_right
+
+from fc_lsp.index.segment import DefinitionField, PlaceField
+from fc_lsp.index.snapshot import Part
+
+
+class IndexedFile:
+    """Definitions are numbered through the segment; this file's run from `first` up to `end`."""
+
+    def __init__(self, part: Part, row: int) -> None:
+        self.part, self.row = part, row
+        self._segment = segment = part.segment
+        self.first, self.end = segment.definition_starts[row : row + 2].tolist()
+
+    def definition(self, number: int) -> list[int]:
+        fields: list[int] = self._segment.definitions[number].tolist()
+        return fields
+
+    def title(self, number: int) -> tuple[str, str]:
+        """`Class.method`, and `method`."""
+        segment, table = self._segment, self._segment.definitions
+        start = segment.title_starts.item(self.row) + segment.title_offsets.item(number)
+        title = segment.titles[start : start + table.item(number, DefinitionField.TITLE_BYTES)].tobytes()
+        return title.decode(), title[-table.item(number, DefinitionField.NAME_BYTES) :].decode()
+
+    def around(self, line: int) -> int | None:
+        """The innermost definition that holds a line, its comment included."""
+        table = self._segment.definitions
+        number = bisect_right(table[:, DefinitionField.COMMENT_LINE].data, line, self.first, self.end) - 1
+        while number >= self.first:
+            if table.item(number, DefinitionField.LAST_LINE) >= line:
+                return number
+            number = self.first + table.item(number, DefinitionField.PARENT)
+        return None
+
+    def lines(self, first: int, last: int) -> list[str]:
+        """Those lines, as far as the file has them."""
+        places = self._segment.places
+        start, end = self._segment.place_starts[self.row : self.row + 2].tolist()
+        first_lines = places[:, PlaceField.FIRST_LINE].data
+        top = bisect_right(first_lines, first, start, end) - 1
+        bottom = bisect_right(first_lines, last, top, end) - 1
+        span = self.part.read(
+            self.row, places.item(top, PlaceField.START_BYTE), places.item(bottom, PlaceField.END_BYTE)
+        )
+        return span.decode().split("\n")[first - first_lines[top] : last + 1 - first_lines[top]]

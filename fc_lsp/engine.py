@@ -192,6 +192,9 @@ class Engine:
     def _filter(self, *requests: Options) -> Filter:
         if not 1 <= requests[0].limit <= self.settings.max_results:
             raise UserError(f"`limit` must be from 1 to {self.settings.max_results} (the `max_results` setting).")
+        most = self.settings.max_query_length
+        if sum(map(len, (*requests[0].include, *requests[0].exclude, *requests[0].languages))) > most:
+            raise UserError(f"The filters together are longer than the `max_query_length` setting ({most}).")
         return make_filter(
             tuple(tuple(map(well_formed, each.include)) for each in requests if each.include),
             tuple(well_formed(pattern) for each in requests for pattern in each.exclude),

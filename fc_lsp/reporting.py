@@ -114,10 +114,9 @@ def file_status(location: str, holder: tuple[Workspace, str] | None, languages: 
                 return FileStatus(
                     shown, True, None, f"It is indexed as {part.segment.languages[row]} {content}{origin}.{hint}"
                 )
-        if not os.path.lexists(location):
+        if path not in workspace.buffers and not os.path.lexists(location):
             return FileStatus(shown, False, "missing", "There is no such file.")
-        indexer = workspace.disk.get(content)
-        verdict = (indexer and indexer.index.refused.get(path)) or verdict
+        verdict = workspace.refusal(content, path) or verdict
     if isinstance(verdict, Reason):
         return FileStatus(shown, False, verdict.value, f"It is not indexed: {EXPLANATIONS[verdict]}.")
     return FileStatus(shown, False, "pending", "It is waiting to be indexed.")

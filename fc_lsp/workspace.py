@@ -154,6 +154,11 @@ class Workspace:
             events_seen and published.built and fits_model and published.building.isdisjoint(contents)
         )
 
+    def refusal(self, content: Content, path: str) -> Reason | None:
+        """Why a file's text was not indexed; its unsaved text, if it has any."""
+        indexer = self._unsaved[content] if path in self._unsaved[content].index.records else self.disk.get(content)
+        return indexer.index.refused.get(path) if indexer else None
+
     def close(self) -> None:
         self._pool.withdraw(self.root)
         self._inbox.put(self._stop)

@@ -1,7 +1,7 @@
 """The command line's grammar and help."""
 
 import argparse
-from typing import Any
+from typing import Any, NoReturn
 
 _EXAMPLES = """examples:
   fc-lsp search "where are retries scheduled"
@@ -13,8 +13,15 @@ _EXAMPLES = """examples:
 exit status: 0 with hits, 1 with none, 2 on an error"""
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        from fc_lsp.text import printable
+
+        super().error(printable(message))
+
+
 def make_parser(version: str) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="fc-lsp",
         description="Find the code that does X. With no command, serve LSP on standard input and output.",
         epilog=_EXAMPLES,

@@ -14,9 +14,10 @@ from fc_lsp.errors import UserError
 from fc_lsp.lsp import params as shapes
 from fc_lsp.lsp.deep import DeepSearches
 from fc_lsp.lsp.params import parse
-from fc_lsp.lsp.session import Session, inert, path_of, required_path
+from fc_lsp.lsp.session import Session, path_of, required_path
 from fc_lsp.notices import Code
 from fc_lsp.remote import consent
+from fc_lsp.text import inert
 from fc_lsp.types import Hit, Options, SearchRequest, SearchResult, Selection
 
 COMMANDS = (

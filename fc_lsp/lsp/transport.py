@@ -19,7 +19,7 @@ from pygls.protocol import JsonRPCProtocol
 from pygls.server import JsonRPCServer
 
 from fc_lsp.errors import UserError
-from fc_lsp.text import printable
+from fc_lsp.text import inert
 
 log = logging.getLogger(__name__)
 
@@ -50,14 +50,13 @@ class Protocol(JsonRPCProtocol):
         if isinstance(method, str):
             self._dispatch(identity, method, params)
         elif identity is not None and ("result" in message or "error" in message):
-            # An error answers as null does: neither says yes.
-            self._handle_response(identity, message.get("result"))
+            self._handle_response(identity, False if message.get("error") else message.get("result"))
         else:
             self.refuse(identity, exceptions.JsonRpcInvalidRequest("The message names no method."))
 
     def refuse(self, identity: int | str | None, error: exceptions.JsonRpcException) -> None:
         self._send_data(
-            {"jsonrpc": "2.0", "id": identity, "error": {"code": error.code, "message": printable(error.message)}}
+            {"jsonrpc": "2.0", "id": identity, "error": {"code": error.code, "message": inert(error.message)}}
         )
 
     def _dispatch(self, identity: int | str | None, method: str, params: Any) -> None:

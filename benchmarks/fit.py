@@ -99,7 +99,7 @@ def problems(everything: list[Example]) -> dict[str, Problem]:
             signals = {name: values[inside] for name, values in found.shortlist.signals.items()}
             met = [
                 _meets(example, int(found.files[truth.argmax()]), line)
-                for line in found.shortlist.lines[inside].tolist()
+                for line in found.shortlist.best_lines(inside.nonzero()[0])
             ]
             places.append((example, signals, np.array(met, float), _PLACE_GROUPS[example.group]))
     return {"files": Problem(files), "places": Problem(places), "related": Problem(related)}

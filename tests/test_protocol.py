@@ -158,6 +158,13 @@ def test_folders_are_searched_together_and_come_and_go(box):
     assert "ledger.py" not in editor.paths("invoice")
 
 
+def test_a_folder_inside_another_gives_no_place_twice(box):
+    box.write(SHOP)
+    hits = box.serve(folders=[box.root, box.root / "src"]).search("invoice total")["hits"]
+    places = [(hit["location"]["uri"], hit["startLine"]) for hit in hits]
+    assert len(places) == len(set(places)) > 2
+
+
 def test_hits_are_under_the_folder_as_the_client_spelt_it(box):
     box.write({"a b/c#/100%.py": "def odd_place():\n    pass\n"})
     link = box.home / "link"

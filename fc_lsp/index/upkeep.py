@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
@@ -92,13 +93,22 @@ class Upkeep:
     def _in_background(self, work: Callable[[], Callable[[], None]]) -> threading.Thread:
         """`work` returns what the writer is to do with its result."""
 
-        def conclude(apply: Callable[[], None]) -> None:
+        result: Future[Callable[[], None]] = Future()
+
+        def conclude() -> None:
+            # After a failure the thread stays set, so that the same work is not tried for ever.
+            apply = result.result()
             self._thread = None
             apply()
 
-        self._thread = threading.Thread(
-            target=lambda: self._post(partial(conclude, work())), name="upkeep", daemon=True
-        )
+        def run() -> None:
+            try:
+                result.set_result(work())
+            except Exception as error:
+                result.set_exception(error)
+            self._post(conclude)
+
+        self._thread = threading.Thread(target=run, name="upkeep", daemon=True)
         self._thread.start()
         return self._thread
 

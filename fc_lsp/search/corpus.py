@@ -1,5 +1,6 @@
 """The parts that one search covers, seen as a single numbered list of files."""
 
+import os
 import zlib
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -42,6 +43,10 @@ class Corpus:
     def path(self, file: int) -> str:
         part, row = self.locate(file)
         return part.segment.paths[row]
+
+    def location(self, file: int) -> str:
+        part, row = self.locate(file)
+        return f"{part.root}/{part.segment.paths[row]}".replace(os.sep, "/")
 
     def find(self, root: str, path: str) -> int | None:
         for part, start in zip(self.parts, self.starts, strict=False):

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from fc_lsp.index.roles import ASIDE, FileRole
 from fc_lsp.index.segment import FileField, PostingField, Seen
-from fc_lsp.index.terms import import_bits
+from fc_lsp.index.terms import NAME_WORDS, import_bits
 from fc_lsp.search.exact import Exact
 from fc_lsp.search.place_signals import IN_PATH, Shortlist, Signals, standardised
 from fc_lsp.search.postings import Candidates
@@ -13,6 +13,7 @@ from fc_lsp.search.query import Query
 from fc_lsp.search.wording import Wording
 
 _PROMINENT = int(IN_PATH | Seen.DEFINED_NAME | Seen.LEADING_COMMENT)
+_ONE_EACH = np.ones(NAME_WORDS)
 _PREPOSITIONS = frozenset({"for", "with", "in", "from", "via", "to", "into", "on", "using", "of", "by", "across"})
 
 
@@ -95,28 +96,29 @@ def standing_signals(candidates: Candidates, wanted_roles: int, interest: float)
 
 
 def _name_signals(
-    candidates: Candidates, wording: Wording, seen: NDArray[np.uint32], early: NDArray[np.float64]
+    candidates: Candidates, wording: Wording, seen: NDArray[np.integer], early: NDArray[np.float64]
 ) -> Signals:
     """How much of a file's name the query accounts for. `conn` abbreviates "connection", and `sse` its three words."""
     names = candidates.file_rows("name_words")
     asked = np.array([stem.encode() for stem in wording.stems[: wording.word_count]], "S8").view(np.uint64)
-    difference = names[:, :, None] ^ asked
-    # Words are little-endian, so their common start is the trailing zeros of their difference.
-    common = np.bitwise_count((difference - 1) & ~difference) >> 3
-    lengths = np.strings.str_len(names.view("S8"))
-    shorter = np.minimum(lengths[:, :, None], np.strings.str_len(asked.view("S8")))
-    alike = common >= shorter.clip(3, 5)
-    whole = (seen & Seen.WHOLE_FILE_NAME.value).any(axis=1)
-    missing = ((lengths > 0) & ~alike.any(axis=2)).sum(axis=1) * ~whole
+    # Two words are alike if they agree as far as the shorter goes, for three letters at least and five at most.
+    alike = (names[:, :, None] ^ asked) & _compared_letters(names)[:, :, None] & _compared_letters(asked) == 0
+    whole = np.bitwise_or.reduce(seen, axis=1) & Seen.WHOLE_FILE_NAME.value > 0
+    missing = ((names > 0) > alike.any(axis=2)) @ _ONE_EACH * ~whole
     initials = "".join(word[0] for word in wording.words).encode()
     acronyms = {initials[at : at + size] for size in (2, 3, 4) for at in range(len(initials) - size + 1)}
     return {
-        "whole file name": (missing == 0) & (lengths[:, 0] > 0),
-        "rest of file name": missing.astype(np.float64),
+        "whole file name": (missing == 0) & (names[:, 0] > 0),
+        "rest of file name": missing,
         "abbreviated in name": (alike.any(axis=1) & (seen[:, : wording.word_count] & Seen.FILE_NAME.value == 0))
         @ early,
         "acronym in name": (names[:, :, None] == np.array([*acronyms, b"?"], "S8").view(np.uint64)).any(axis=(1, 2)),
     }
+
+
+def _compared_letters(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    letters: NDArray[np.uint64] = (words.view(np.uint8) > 0).view(np.uint64) * 0xFF & 0xFF_FFFF_FFFF | 0xFF_FFFF
+    return letters
 
 
 def _imported(candidates: Candidates, signals: Signals) -> NDArray[np.float64]:

@@ -41,13 +41,14 @@ def hits_at(
     spots: Iterable[Spot],
     stems: Sequence[str],
     limit: int,
-    taken: dict[int, list[tuple[int, int]]] | None = None,
+    taken: dict[str, list[tuple[int, int]]] | None = None,
 ) -> list[Hit]:
     """The first `limit` spots whose ranges overlap neither an earlier one nor those already `taken`."""
     hits: list[Hit] = []
     taken = taken or {}
     for spot in spots:
-        earlier = taken.setdefault(spot.file, [])
+        # By location, since one workspace folder may lie inside another.
+        earlier = taken.setdefault(corpus.location(spot.file), [])
         if any(first <= spot.line <= last for first, last in earlier):
             continue
         indexed = IndexedFile(*corpus.locate(spot.file))

@@ -2,6 +2,7 @@
 
 import string
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -70,5 +71,4 @@ def correction(corpus: Corpus, word: str) -> str | None:
 def longest_start(corpus: Corpus, word: str) -> str | None:
     """A word cut off past its stem, such as "configurat", still starts with that stem."""
     starts = [word[:end] for end in range(len(word) - 1, max(4, len(word) - 5), -1)]
-    found = file_counts(corpus, starts).nonzero()[0] if starts else ()
-    return starts[found[0]] if len(found) else None
+    return next(compress(starts, file_counts(corpus, starts).tolist()), None)

@@ -18,8 +18,8 @@ _STRING = re.compile(r"""(["'`])((?:\\.|(?!\1)[^\\])*)\1""")
 _PLACEHOLDER = re.compile(r"%[-+#\d.*lhz]*[a-zA-Z@]|[$#]?\{[^{}]*\}|\\\([^()]*\)|\$\w+|\\[nrt]")
 _WORD = re.compile(r"\w+")
 _SOUNDS_PASTED = re.compile(
-    r"[\d\"'`/=]|: |\.$|^[A-Z][a-z]* |\b(?:no|not|cannot|fail(?:ed|s)|unable|invalid|must|un(?:known|expected|supported)"
-    r"|expected|missing|already)\b"
+    r"(?<![a-z])\d|[\"'`=]|[ :]/|: |\.$|^[A-Z][a-z]* "
+    r"|\b(?:no|not|cannot|fail(?:ed|s)|unable|invalid|must|un(?:known|expected|supported)|expected|missing|already)\b"
 )
 _MIN_WORDS = 3
 _MAX_LINE = 500

@@ -1,5 +1,7 @@
 """The likeliest places in the candidate files, each with its best line and its signals."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,7 +9,7 @@ from fc_lsp.index.segment import PLACE_LINES, PlaceField, Seen
 from fc_lsp.search.postings import Candidates, best, line_bits, sums
 from fc_lsp.search.wording import Wording
 
-Signals = dict[str, NDArray[np.floating] | NDArray[np.bool_]]
+Signals = dict[str, Any]  # Arrays of numbers or flags, one entry for each candidate.
 
 IN_PATH = int(Seen.FILE_NAME | Seen.FOLDER)
 _SHORTLIST = 40
@@ -29,7 +31,7 @@ def shortlist_places(
     slots, starts = candidates.place_slots, candidates.place_starts
     # Earlier places win ties.
     scores = scores.round(9) - (np.arange(len(slots)) - starts.take(slots)) * 2e-14
-    chosen = scores == np.maximum.reduceat(scores, starts[:-1]).take(slots)
+    chosen: NDArray[np.bool_] = scores == np.maximum.reduceat(scores, starts[:-1]).take(slots)
     chosen[best((scores + file_bonus.take(slots)) * (scores > 0), count, 0)] = True
     return chosen.nonzero()[0]
 
@@ -58,11 +60,8 @@ class Shortlist:
         holds = masks[:, :words] > 0
         in_path = (candidates.fields[:, :words] & IN_PATH << 8 > 0).take(self.slots, axis=0)
         code = fields[:, PlaceField.CODE_LINES].astype(np.uint32)
-        known = wording.known.nonzero()[0]
-        bits = line_bits(masks.take(known, axis=1))[:, :, :PLACE_LINES]
-        line_shares = weights.take(known) @ bits
-        best_line = (line_shares.round(9) * (1 + 0.2 * line_bits(code)[:, :PLACE_LINES])).argmax(axis=1)
-        self.lines = fields[:, PlaceField.FIRST_LINE] + best_line
+        self._masks, self._code, self._weights = masks, code, weights
+        self._first_lines = fields[:, PlaceField.FIRST_LINE]
         pairs = lines[:, : words - 1] & lines[:, 1:words]
         self.signals: Signals = {
             "beyond the path": (holds & ~in_path) @ weights[:words],
@@ -77,3 +76,10 @@ class Shortlist:
 
     def best_of_file(self, signal: str) -> NDArray[np.float64]:
         return np.maximum.reduceat(self.signals[signal], self.file_starts)
+
+    def best_lines(self, places: NDArray[np.intp]) -> list[int]:
+        """The line of each place that holds most of the query, code counting for a little more than comments."""
+        shares = (self._weights @ line_bits(self._masks.take(places, axis=0)).astype(np.float64)).round(9)
+        shares *= 5 + line_bits(self._code.take(places))
+        lines: list[int] = (self._first_lines[places] + shares[:, :PLACE_LINES].argmax(axis=1)).tolist()
+        return lines

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from fc_lsp.index.segment import spans, starts_of
 from fc_lsp.search.corpus import Corpus, joined
 
+_SAMPLE_STEP = 16
+
 
 class Postings:
     """One entry for each term and file that holds it. Dead files are in the arrays, but not in `counts`."""
@@ -112,6 +114,9 @@ def sums(groups: NDArray[np.integer], values: NDArray[np.floating], size: int) -
 
 def best(scores: NDArray[np.float64], count: int, above: float) -> NDArray[np.intp]:
     """The indices of the highest scores that pass `above`, in ascending order."""
+    if len(scores) > _SAMPLE_STEP * count * 4:
+        # The best of a sample are a floor for the best of all, which leaves few to partition.
+        above = max(above, np.nextafter(np.partition(scores[::_SAMPLE_STEP], -count)[-count], -np.inf))
     passing = (scores > above).nonzero()[0]
     if len(passing) > count:
         passing = passing.take(scores.take(passing).argpartition(-count)[-count:])

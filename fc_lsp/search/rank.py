@@ -21,6 +21,7 @@ _LEADING_FILES = 2
 _HITS_IN_A_FILE = 4
 _FAR = 1000
 _BEHIND = 0.5
+_HANDFUL = 14
 _WEAK_COVERAGE = 0.4
 _FOLLOW_UPS = 5
 _WEAK = notice(Code.FC_WEAK_MATCH, "Nothing matches well, so these hits are guesses. Try other words.")
@@ -72,13 +73,17 @@ def ranked_spots(corpus: Corpus, evidence: Evidence, weights: dict[str, Weights]
     penalty = weights["repeats"]["any"] + weights["repeats"]["words in path"] * in_path - _BEHIND * behind
     totals = file_scores.take(shortlist.slots) - (repeats > 0) * penalty - _FAR * (repeats >= _HITS_IN_A_FILE)
     totals[shortlist.file_starts.take((-file_scores).argsort()[:_LEADING_FILES])] += _FAR
-    for at in (-totals).argsort(kind="stable").tolist():
-        slot, place = shortlist.slots.item(at), by_file.item(at)
-        more = weighing.parts(shortlist.signals, weights["places"], place) if explain else {}
-        if named := doubtful.pop(files.item(slot), None):
-            yield Spot(named.file, named.line, named.focus, explained(slot, {}), named.definition)
-        else:
-            yield Spot(files.item(slot), shortlist.lines.item(place), "", explained(slot, more))
+    order = by_file.take((-totals).argsort(kind="stable"))
+    # Few places are ever shown, so their lines are worked out a handful at a time.
+    for first in range(0, len(order), _HANDFUL):
+        places = order[first : first + _HANDFUL]
+        for place, line in zip(places.tolist(), shortlist.best_lines(places), strict=True):
+            slot = shortlist.slots.item(place)
+            if named := doubtful.pop(files.item(slot), None):
+                yield Spot(named.file, named.line, named.focus, explained(slot, {}), named.definition)
+            else:
+                more = weighing.parts(shortlist.signals, weights["places"], place) if explain else {}
+                yield Spot(files.item(slot), line, "", explained(slot, more))
 
 
 def follow_up(hits: list[Hit], query: Query | None) -> tuple[str, ...]:

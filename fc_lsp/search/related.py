@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from os.path import commonprefix
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,7 +50,7 @@ def related(corpus: Corpus, allowed: NDArray[np.bool_], source: Source, options:
         return SearchResult()
     weights = weighing.shipped(corpus.model is not None)["related"]
     spots = ranked_kin(corpus, kinship, source, weights, options.explain)
-    taken = {} if source.file is None else {source.file: [kinship.own_range]}
+    taken = {} if source.file is None else {corpus.location(source.file): [kinship.own_range]}
     hits = hits_at(corpus, spots, kinship.stems, options.limit, taken)
     return SearchResult(hits=tuple(hits), follow_up=follow_up(hits, None))
 
@@ -105,7 +104,8 @@ def gather_kin(corpus: Corpus, allowed: NDArray[np.bool_], source: Source, limit
     line_shares = weights @ line_bits(candidates.line_masks(places)[:, :count])[:, :, :PLACE_LINES]
     lines = candidates.place_rows("places", places)[:, PlaceField.FIRST_LINE] + line_shares.round(9).argmax(axis=1)
 
-    seen, folder = candidates.fields >> 8, source.path.split("/")[:-1]
+    seen = candidates.fields >> 8
+    folders = [source.path[: at + 1] for at, each in enumerate(source.path) if each == "/"]
     in_text = candidates.fields >> 24 > 0
     paths = [corpus.path(file) for file in files.tolist()]
     name_rarity = postings.rarity[count + 2 :] / (postings.rarity[count + 2 :].sum() or 1)
@@ -117,9 +117,7 @@ def gather_kin(corpus: Corpus, allowed: NDArray[np.bool_], source: Source, limit
         "mentions the file": in_text[:, count + 1] * postings.rarity[count + 1] / 5,
         "shared file name": (seen[:, count + 2 :] & Seen.FILE_NAME.value > 0) @ name_rarity,
         "named in the source": (candidates.file_rows("file_name_hashes")[:, None] == own_terms).any(axis=1),
-        "nearby folder": np.array(
-            [(len(commonprefix([path.split("/")[:-1], folder])) + 1) / (len(folder) + 1) for path in paths]
-        ),
+        "nearby folder": np.array([_shared_folders(path, folders) for path in paths]),
         "same file type": np.array([path.rpartition(".")[2] == source.path.rpartition(".")[2] for path in paths]),
         "generated": corpus.roles.take(files) & FileRole.GENERATED.value > 0,
         **standing_signals(candidates, 0, 0),
@@ -132,6 +130,10 @@ def gather_kin(corpus: Corpus, allowed: NDArray[np.bool_], source: Source, limit
             vector = part.segment.file_vectors[row].astype(np.float32)
         signals["meaning of file"] = standardised(candidates.file_rows("file_vectors") @ vector)
     return Kinship(files, signals, np.where(likeness.take(places) > 0, lines, -1), stems, (first, last))
+
+
+def _shared_folders(path: str, folders: list[str]) -> float:
+    return (sum(map(path.startswith, folders)) + 1) / (len(folders) + 1)
 
 
 def _extent(corpus: Corpus, source: Source) -> tuple[int, int, str]:

@@ -35,6 +35,11 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", text)
 
 
+def inert(message: str) -> str:
+    """For an editor's messages: VS Code turns `[text](command:…)` into a link, and `$(name)` into an icon."""
+    return printable(message).replace("](", "]\u200b(").replace("$(", "$\u200b(")
+
+
 def width(text: str, encoding: Encoding) -> int:
     """How many columns the text takes."""
     if encoding == "utf-32" or text.isascii():

@@ -12,6 +12,8 @@ from fc_lsp.files.watcher import Watcher
 _CHANGES: list[type[events.FileSystemEvent]] = [
     *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileMovedEvent, events.FileDeletedEvent),
     *(events.DirCreatedEvent, events.DirMovedEvent, events.DirDeletedEvent, events.EventsLostEvent),
+    # A change of permissions is not a modification to watchdog.
+    events.FileAttribEvent,
 ]
 
 
@@ -43,7 +45,7 @@ class RecursiveWatcher(Watcher, events.FileSystemEventHandler):
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         lost = isinstance(event, events.EventsLostEvent)
         named = [self.root] if lost else [os.fsdecode(path) for path in (event.src_path, event.dest_path) if path]
-        came_or_went = not isinstance(event, events.FileModifiedEvent)
+        came_or_went = not isinstance(event, events.FileModifiedEvent | events.FileAttribEvent)
         if paths := [path for path in named if self.matters(path, came_or_went)]:
             self.report(paths)
 

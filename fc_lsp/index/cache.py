@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 import numpy as np
@@ -34,13 +34,14 @@ _HASH = "[0-9a-f]" * 32
 _CACHE_TAG = b"Signature: 8a477f597d28d172789f06886806bc55\n"
 
 Value = TypeVar("Value")
+_ArrayType = Annotated[str, msgspec.Meta(pattern=r"^[<>|][biufS][0-9]{1,3}$")]
 
 
 class _SegmentHeader(msgspec.Struct):
     model: str
     paths: list[str]
     languages: list[str]
-    arrays: dict[str, tuple[str, tuple[int, ...], int]]  # Type, shape and offset.
+    arrays: dict[str, tuple[_ArrayType, tuple[int, ...], int]]  # Type, shape and offset.
 
 
 def _workspaces_dir() -> Path:

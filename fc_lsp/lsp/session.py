@@ -17,7 +17,7 @@ from fc_lsp.errors import UserError
 from fc_lsp.files.spelling import spelt_as_on_disk
 from fc_lsp.lsp.params import Initialize, Token, dig
 from fc_lsp.lsp.transport import Protocol
-from fc_lsp.text import Encoding, printable
+from fc_lsp.text import Encoding, inert
 from fc_lsp.types import Hit
 
 _ENCODINGS = ("utf-8", "utf-16", "utf-32")
@@ -91,7 +91,7 @@ class Session:
         self.protocol.notify(types.WINDOW_SHOW_MESSAGE, {"type": level, "message": inert(message)})
 
     async def ask(self, method: str, params: dict[str, Any]) -> Any:
-        """None if the client answers with an error."""
+        """False if the client answers with an error."""
         return await self.protocol.send_request_async(method, params)
 
     async def new_progress_token(self) -> Token | None:
@@ -99,10 +99,10 @@ class Session:
             return None
         token = next(self._tokens)
         try:
-            await asyncio.wait_for(self.ask(types.WINDOW_WORK_DONE_PROGRESS_CREATE, {"token": token}), 1)
+            answer = await asyncio.wait_for(self.ask(types.WINDOW_WORK_DONE_PROGRESS_CREATE, {"token": token}), 1)
         except TimeoutError:
             return None
-        return token
+        return None if answer is False else token
 
     @contextmanager
     def progress(self, token: Token | None, title: str, cancellable: bool = False) -> Iterator[Progress]:
@@ -111,8 +111,3 @@ class Session:
             yield progress
         finally:
             progress.end()
-
-
-def inert(message: str) -> str:
-    """VS Code turns `[text](command:…)` in a message into a link, and `$(name)` into an icon."""
-    return printable(message).replace("](", "]\u200b(").replace("$(", "$\u200b(")

@@ -1,0 +1,211 @@
+"""The watcher under strain. Most tests also run with the recursive watcher of macOS and Windows."""
+
+import shutil
+import signal
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.support.sandbox import codes, eventually, write_files
+from tests.trust.common import (
+    MARKED,
+    folder_status,
+    indexed,
+    inject,
+    linux_only,
+    marked,
+    obey_file_modes,
+    posix_only,
+    stamps,
+)
+
+RECURSIVE = """
+import fc_lsp.files.watcher, fc_lsp.files.watcher_recursive
+fc_lsp.files.watcher.start_watcher = fc_lsp.files.watcher_recursive.RecursiveWatcher
+"""
+WATCH_LIMIT = """
+import ctypes, errno
+from watchdog.observers import inotify_c
+def add_watch(queue, path, mask, real=inotify_c.inotify_add_watch):
+    if b"toomany" not in path:
+        return real(queue, path, mask)
+    ctypes.set_errno(errno.ENOSPC)
+    return -1
+inotify_c.inotify_add_watch = add_watch
+"""
+
+
+@pytest.fixture(params=[pytest.param("", id="inotify", marks=linux_only), pytest.param(RECURSIVE, id="recursive")])
+def watched(request, box):
+    inject(box, server=request.param)
+    return box
+
+
+def settles_on(editor, *paths):
+    """With no waiting search, which could scan the folder itself."""
+    eventually(lambda: editor.request("fc/status", {})["folders"][0]["contents"]["code"] == len(paths))
+    eventually(lambda: indexed(editor, wait=False) == set(paths))
+
+
+def watches(editor):
+    files = Path(f"/proc/{editor.process.pid}/fdinfo").iterdir()
+    return sum(file.read_text().count("inotify wd:") for file in files)
+
+
+def test_every_way_of_saving_is_seen(watched):
+    root = watched.root
+    editor = watched.serve({"a.py": "x = 1\n", "src/b.py": "x = 1\n", ".gitignore": "*.tmp\n*~\n"})
+    watched.write(marked("a.tmp"))
+    (root / "a.tmp").replace(root / "a.py")
+    (root / "src/b.py").rename(root / "src/b.py~")
+    watched.write(marked("src/b.py"))
+    settles_on(editor, "a.py", "src/b.py")
+    (root / "src").rename(root / "lib")
+    write_files(watched.home / "new", marked("deep/c.py")).rename(root / "src")
+    settles_on(editor, "a.py", "lib/b.py", "src/deep/c.py")
+    watched.write(marked("lib/d.py", "src/deep/e.py") | {".gitignore": "a.py\nb.py\n"})
+    settles_on(editor, "lib/d.py", "src/deep/c.py", "src/deep/e.py")
+    watched.write({".gitignore": "src"})
+    settles_on(editor, "a.py", "lib/b.py", "lib/d.py")
+
+
+@posix_only
+@pytest.mark.parametrize("pause", [True, False])
+@pytest.mark.parametrize("loss", ["deleted", "renamed", "parent renamed"])
+def test_a_lost_root_is_noticed_and_watched_again(watched, loss, pause):
+    root = write_files(watched.root / "outer/root", marked("old/a.py"))
+    editor = watched.serve(folders=[root])
+    if loss == "deleted":
+        shutil.rmtree(root)
+    else:
+        (root if loss == "renamed" else root.parent).rename(watched.root / "elsewhere")
+    if pause:
+        result = editor.search("marker")
+        assert (result["hits"], result["complete"], codes(result)) == ([], False, ["FC_FOLDER_UNUSABLE"])
+    write_files(root, marked("b.py"))
+    assert indexed(editor) == {"b.py"}
+    write_files(root, marked("old/c.py"))
+    settles_on(editor, "b.py", "old/c.py")
+    assert folder_status(editor)["watcher"]["state"] == "watching"
+
+
+@posix_only
+def test_a_file_that_becomes_readable_is_indexed(watched):
+    obey_file_modes(watched)
+    (watched.write(marked("a.py")) / "a.py").chmod(0)
+    editor = watched.serve()
+    assert indexed(editor, wait=False) == set()
+    (watched.root / "a.py").chmod(0o600)
+    settles_on(editor, "a.py")
+
+
+def test_a_root_that_appears_later_is_indexed(watched):
+    editor = watched.serve(folders=[watched.root / "later"])
+    watched.write(marked("later/a.py"))
+    settles_on(editor, "a.py")
+
+
+@linux_only
+def test_a_queue_overflow_loses_nothing(watched):
+    capacity = int(Path("/proc/sys/fs/inotify/max_queued_events").read_text())
+    if capacity > 100_000:
+        pytest.skip("this system's queue takes too long to fill")
+    editor = watched.serve(marked("gone.py") | {"src/a.py": "x = 1\n", "one.log": "", "two.log": ""})
+    editor.process.send_signal(signal.SIGSTOP)
+    for number in range(capacity + 10):
+        (watched.root / ("one.log", "two.log")[number % 2]).touch()
+        (watched.root / ("one.log", "two.log")[number % 2]).write_text("")
+    (watched.root / "gone.py").unlink()
+    watched.write(marked("src/a.py", "new/b.py"))
+    editor.process.send_signal(signal.SIGCONT)
+    settles_on(editor, "src/a.py", "new/b.py")
+
+
+@linux_only
+def test_ignored_trees_use_no_watches_and_folders_use_no_threads(box):
+    box.git("init")
+    editor = box.serve(marked("a.py") | {".gitignore": "out/"})
+    watched, threads = watches(editor), psutil.Process(editor.process.pid).num_threads()
+    box.write(marked(*(f"{top}/p{number}/a.js" for top in ("node_modules", "out", "src") for number in range(50))))
+    assert len(indexed(editor)) == 51
+    assert watches(editor) == watched + 51
+    assert psutil.Process(editor.process.pid).num_threads() < threads + 5
+    box.write({".gitignore": "out/\nsrc/"})
+    assert (indexed(editor), watches(editor)) == ({"a.py"}, watched)
+
+
+@linux_only
+@pytest.mark.parametrize("at_start", [True, False])
+def test_at_the_watch_limit_the_folder_is_polled(box, at_start):
+    inject(box, server=WATCH_LIMIT)
+    editor = box.serve(marked("toomany/a.py") if at_start else {})
+    box.write(marked("toomany/a.py"))
+    assert codes(editor.search("marker")) == ["FC_WATCHER_POLLING"]
+    assert "max_user_watches" in folder_status(editor)["watcher"]["problem"]
+    editor.wait_until(lambda: editor.received("window/showMessage"))
+    assert watches(editor) == 0
+    box.write(marked("toomany/b.py"))
+    settles_on(editor, "toomany/a.py", "toomany/b.py")
+    assert "max_user_watches" in box.run("doctor").stdout
+
+
+@linux_only
+def test_with_no_watcher_to_be_had_the_folder_is_polled(box):
+    inject(box, server="from watchdog.observers import inotify_c\ninotify_c.inotify_init = lambda: -1")
+    editor = box.serve()
+    box.write(marked("a.py"))
+    settles_on(editor, "a.py")
+    assert "max_user_instances" in folder_status(editor)["watcher"]["problem"]
+
+
+@linux_only
+def test_a_watcher_that_fails_carries_on_and_in_the_end_polls(box):
+    fail = """
+    from fc_lsp.files.tree import Tree
+    Tree._matters = lambda tree, path, moved: 1 / 0 if path.endswith("bomb.py") else True
+    """
+    inject(box, server=fail)
+    editor = box.serve()
+    write_files(box.home, marked("spare")).joinpath("spare").rename(box.root / "bomb.py")
+    settles_on(editor, "bomb.py")
+    assert (folder_status(editor)["watcher"]["state"], "ZeroDivisionError" in editor.stderr) == ("watching", True)
+    eventually(lambda: box.write(marked("bomb.py")) and codes(editor.search("marker")) == ["FC_WATCHER_POLLING"])
+
+
+def test_a_dead_recursive_watcher_is_replaced(box):
+    die = """
+def on_any_event(watcher, event, real=fc_lsp.files.watcher_recursive.RecursiveWatcher.on_any_event):
+    return sys.exit() if event.src_path.endswith("bomb.py") else real(watcher, event)
+fc_lsp.files.watcher_recursive.RecursiveWatcher.on_any_event = on_any_event
+"""
+    inject(box, server=RECURSIVE + die)
+    editor = box.serve()
+    box.write(marked("bomb.py"))
+    settles_on(editor, "bomb.py")
+    box.write(marked("a.py"))
+    settles_on(editor, "a.py", "bomb.py")
+
+
+@linux_only
+def test_an_idle_server_sleeps(box):
+    box.git("init")
+    editor = box.serve({"a.py": MARKED, "debug.log": ""}, processId=None)
+    before = stamps(box.cache), len(editor.received("fc/statusChanged"))
+    for _ in range(50):
+        (box.root / "a.py").read_text()
+        box.write({"debug.log": "more", ".git/FETCH_HEAD": "", "../home/.bash_history": "ls"})
+        assert editor.request("fc/status", {})["state"] == "ready"
+
+    def wake_ups():
+        return [(task / "status").read_text() for task in Path(f"/proc/{editor.process.pid}/task").iterdir()]
+
+    def sleeps_for_a_while():
+        first = wake_ups()
+        with pytest.raises(TimeoutError):
+            editor.wait_until(lambda: False, timeout=1.2)
+        return wake_ups() == first
+
+    eventually(sleeps_for_a_while)
+    assert stamps(box.cache) == before[0]
+    assert all(status["state"] == "ready" for status in editor.received("fc/statusChanged")[before[1] :])

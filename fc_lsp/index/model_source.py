@@ -123,7 +123,7 @@ class ModelSource:
         class Progress(tqdm):  # type: ignore[type-arg]
             def __init__(self, *arguments: Any, **options: Any) -> None:
                 options.pop("name", None)
-                options.update(file=io.StringIO(), disable=False)
+                options.update(file=io.StringIO(), disable=False, mininterval=0, miniters=1)
                 super().__init__(*arguments, **options)
 
             def display(self, msg: str | None = None, pos: int | None = None) -> None:

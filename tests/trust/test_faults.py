@@ -193,6 +193,8 @@ def test_the_server_ends_with_an_editor_whose_children_hold_its_input_open(box):
 @posix_only
 def test_an_interrupted_command_ends_quietly(box):
     box.write(large_project())
+    # A shell starts its background jobs, and so perhaps these tests, deaf to the signal.
+    inject(box, server="import signal\nsignal.signal(signal.SIGINT, signal.default_int_handler)")
     with subprocess.Popen(
         [*box.command, "search", "retry"], env=box.env, cwd=box.root, stderr=subprocess.PIPE, stdout=subprocess.PIPE
     ) as command:

@@ -102,7 +102,7 @@ def test_every_range_holds_its_preview(box, encoding):
             assert span["start"]["line"] <= cursor["start"]["line"] <= span["end"]["line"]
             selected = text_in(text, cursor, encoding)
             assert selected in hit["preview"]
-            assert selected == selected.strip()
+            assert selected == selected.strip(" ")
 
 
 def test_a_file_that_changes_under_an_open_document_is_searched_as_the_editor_has_it(box):

@@ -2,7 +2,6 @@
 [ -x "$tools/code-server/bin/code-server" ] ||
     micromamba create --yes --quiet --prefix "$tools/code-server" --channel conda-forge code-server=4.114.0
 command -v chromium >/dev/null || { apt-get update -qq && apt-get install -y -qq --no-install-recommends chromium fonts-dejavu-core; }
-python -c 'import playwright' 2>/dev/null || pip install --quiet playwright
 export PATH="$PATH:$tools/code-server/bin"
 
 npm --prefix editors/vscode ci --ignore-scripts --no-audit --no-fund --loglevel=error

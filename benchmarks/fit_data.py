@@ -40,7 +40,7 @@ class Example:
         if isinstance(self.found, Kinship):
             spots = ranked_kin(self.corpus, self.found, self.source, weights["related"], False)
         else:
-            spots = ranked_spots(self.corpus, self.found, weights, False) if self.found else ()
+            spots = ranked_spots(self.corpus, self.found, weights, 10, False) if self.found else ()
         hits = hits_at(self.corpus, spots, (), 10)
         return [
             Place(hit.path, hit.start_line, hit.end_line)

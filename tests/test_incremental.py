@@ -143,7 +143,8 @@ def test_a_search_sees_the_notifications_before_it(box):
 def test_a_hit_is_never_older_than_its_file(box):
     editor = box.serve(SHOP)
     for blank_lines in range(1, 20):
-        box.write({"src/net/socket.js": "\n" * blank_lines + SHOP["src/net/socket.js"]})
+        box.write({"draft.tmp": "\n" * blank_lines + SHOP["src/net/socket.js"]})
+        (box.root / "draft.tmp").replace(box.root / "src/net/socket.js")
         assert editor.search("closeIdleSockets", wait=False)["hits"][0]["startLine"] == blank_lines + 1
 
 

@@ -121,4 +121,5 @@ def test_explain_names_the_parts_of_a_score_and_follow_ups_name_the_hits(shop):
     result = shop.search("retry delay", explain=True)
     assert result["hits"][0]["explain"]["words in path"] > 0
     assert "Backoff.NextDelay" in result["followUp"]
+    assert shop.search("refund_amount", limit=1)["followUp"] == ["ValueError", "total_price"]
     assert "explain" not in shop.search("retry delay")["hits"][0]

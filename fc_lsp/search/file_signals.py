@@ -116,9 +116,8 @@ def _name_signals(
     }
 
 
-def _compared_letters(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    letters: NDArray[np.uint64] = (words.view(np.uint8) > 0).view(np.uint64) * 0xFF & 0xFF_FFFF_FFFF | 0xFF_FFFF
-    return letters
+def _compared_letters(words: NDArray[np.uint64]) -> NDArray[np.integer]:
+    return (words.view(np.uint8) > 0).view(np.uint64) * 0xFF & 0xFF_FFFF_FFFF | 0xFF_FFFF
 
 
 def _imported(candidates: Candidates, signals: Signals) -> NDArray[np.float64]:

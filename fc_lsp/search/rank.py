@@ -9,21 +9,21 @@ from fc_lsp.notices import Code, notice
 from fc_lsp.search import weights as weighing
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.evidence import Evidence, gather
+from fc_lsp.search.follow_up import follow_up
 from fc_lsp.search.hits import Spot, hits_at
 from fc_lsp.search.meaning import nearest_in_meaning
-from fc_lsp.search.query import Query, parse
+from fc_lsp.search.query import parse
 from fc_lsp.search.weights import Weights
 from fc_lsp.search.wording import Wording
-from fc_lsp.types import Hit, Kind, Options, SearchResult
+from fc_lsp.types import Options, SearchResult
 
-# A file may hold several hits, but the first hits are of different files, and past a few its others come last.
+# A file may hold several hits, but the first hits are of different files, and repeats get only a share.
 _LEADING_FILES = 2
-_HITS_IN_A_FILE = 4
+_REPEAT_SHARE = 0.2
 _FAR = 1000
 _BEHIND = 0.5
 _HANDFUL = 14
 _WEAK_COVERAGE = 0.4
-_FOLLOW_UPS = 5
 _WEAK = notice(Code.FC_WEAK_MATCH, "Nothing matches well, so these hits are guesses. Try other words.")
 _NO_LITERAL = notice(Code.FC_LITERAL_NOT_FOUND, "No line holds the quoted text, so these hits only share its words.")
 
@@ -38,14 +38,16 @@ def search(corpus: Corpus, allowed: NDArray[np.bool_], text: str, options: Optio
         guesses = () if query.literals else nearest_in_meaning(corpus, allowed, wording.words, options.limit)
         hits = hits_at(corpus, guesses, (), options.limit)
         return SearchResult(hits=tuple(hits), notices=(_WEAK,) if hits else ())
-    spots = ranked_spots(corpus, evidence, weighing.shipped(corpus.model is not None), options.explain)
+    spots = ranked_spots(corpus, evidence, weighing.shipped(corpus.model is not None), options.limit, options.explain)
     hits = hits_at(corpus, spots, wording.stems[: wording.typed_count], options.limit)
     is_weak = evidence.coverage * (1 - wording.unknown_share) < _WEAK_COVERAGE
     notices = () if evidence.is_certain else (_NO_LITERAL,) if query.literals else (_WEAK,) if is_weak else ()
-    return SearchResult(hits=tuple(hits), notices=notices, follow_up=follow_up(hits, query))
+    return SearchResult(hits=tuple(hits), notices=notices, follow_up=follow_up(hits, text))
 
 
-def ranked_spots(corpus: Corpus, evidence: Evidence, weights: dict[str, Weights], explain: bool) -> Iterator[Spot]:
+def ranked_spots(
+    corpus: Corpus, evidence: Evidence, weights: dict[str, Weights], limit: int, explain: bool
+) -> Iterator[Spot]:
     shortlist, files = evidence.shortlist, evidence.files
     file_scores = weighing.score(evidence.file_signals, weights["files"]) + corpus.tie_breakers.take(files)
 
@@ -71,9 +73,12 @@ def ranked_spots(corpus: Corpus, evidence: Evidence, weights: dict[str, Weights]
     # A file whose path answers the query is the answer itself, and has less need of a second hit.
     in_path = evidence.file_signals["words in path"].take(shortlist.slots)
     penalty = weights["repeats"]["any"] + weights["repeats"]["words in path"] * in_path - _BEHIND * behind
-    totals = file_scores.take(shortlist.slots) - (repeats > 0) * penalty - _FAR * (repeats >= _HITS_IN_A_FILE)
+    totals = file_scores.take(shortlist.slots) - (repeats > 0) * penalty
     totals[shortlist.file_starts.take((-file_scores).argsort()[:_LEADING_FILES])] += _FAR
-    order = by_file.take((-totals).argsort(kind="stable"))
+    order = (-totals).argsort(kind="stable")
+    is_repeat = repeats.take(order) > 0
+    crowding = is_repeat & (is_repeat.cumsum() > _REPEAT_SHARE * limit)
+    order = by_file.take(order.take(crowding.argsort(kind="stable")))
     # Few places are ever shown, so their lines are worked out a handful at a time.
     for first in range(0, len(order), _HANDFUL):
         places = order[first : first + _HANDFUL]
@@ -84,10 +89,3 @@ def ranked_spots(corpus: Corpus, evidence: Evidence, weights: dict[str, Weights]
             else:
                 more = weighing.parts(shortlist.signals, weights["places"], place) if explain else {}
                 yield Spot(files.item(slot), line, "", explained(slot, more))
-
-
-def follow_up(hits: list[Hit], query: Query | None) -> tuple[str, ...]:
-    """The names among the hits that the query did not already ask for."""
-    asked = query.symbol[-1] if query and query.symbol else None
-    titles = (hit.title for hit in hits if hit.kind not in (Kind.FILE, Kind.STRING))
-    return tuple(dict.fromkeys(title for title in titles if title.rpartition(".")[2] != asked))[:_FOLLOW_UPS]

@@ -15,11 +15,11 @@ from fc_lsp.search import weights as weighing
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.evidence import first_pass
 from fc_lsp.search.file_signals import standing_signals
+from fc_lsp.search.follow_up import follow_up
 from fc_lsp.search.hits import Source, Spot, hits_at
 from fc_lsp.search.indexed_file import IndexedFile
 from fc_lsp.search.place_signals import Signals, shortlist_places, standardised
 from fc_lsp.search.postings import Postings, best, line_bits, sums
-from fc_lsp.search.rank import follow_up
 from fc_lsp.search.weights import Weights
 from fc_lsp.types import Options, SearchResult
 
@@ -52,7 +52,7 @@ def related(corpus: Corpus, allowed: NDArray[np.bool_], source: Source, options:
     spots = ranked_kin(corpus, kinship, source, weights, options.explain)
     taken = {} if source.file is None else {corpus.location(source.file): [kinship.own_range]}
     hits = hits_at(corpus, spots, kinship.stems, options.limit, taken)
-    return SearchResult(hits=tuple(hits), follow_up=follow_up(hits, None))
+    return SearchResult(hits=tuple(hits), follow_up=follow_up(hits, ""))
 
 
 def ranked_kin(corpus: Corpus, kinship: Kinship, source: Source, weights: Weights, explain: bool) -> Iterator[Spot]:

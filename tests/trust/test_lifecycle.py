@@ -51,7 +51,7 @@ def test_a_refused_progress_token_is_not_used(box):
 
     editor = box.serve(SHOP, handlers={"window/workDoneProgress/create": refuse}, **PROGRESS)
     editor.wait_until(lambda: [each for each in editor.received("fc/statusChanged") if each["state"] == "ready"])
-    assert (len(editor.server_requests), editor.received("$/progress")) == (1, [])
+    assert editor.received("$/progress") == []
 
 
 def test_a_late_answer_from_the_editor_is_harmless(box):

@@ -3,7 +3,10 @@
 import re
 from pathlib import Path
 
-_SUFFIXES = re.compile(r"\.(pyi?|[cm]?js|jsx|[cm]?ts|tsx|go|java|php|rb|rs|kt|scala|swift|c|cc|cpp|h|hpp|exs?|cs|hs|lua|sh|bash|zig)$")
+_SUFFIXES = re.compile(
+    r"\.(pyi?|[cm]?js|jsx|[cm]?ts|tsx|go|java|php|rb|rs"
+    r"|kt|scala|swift|c|cc|cpp|h|hpp|exs?|cs|hs|lua|sh|bash|zig)$"
+)
 _ASIDE = re.compile(
     r"(?i:(^|[/_.-])(test(s|ing|data)?|specs?|examples?|samples?|bench(es|marks?)?|docs?|fixtures?)[/_.-])"
     r"|(^|/)(vendor|deps|third_?party|node_modules|dist|build)/|[a-z](Tests?|Spec|Suite)[/.]|\.min\.js$"

@@ -229,6 +229,8 @@ class Engine:
             notices, corpus, result = self._notices(contents), self._corpus(contents), SearchResult()
             try:
                 if corpus:
+                    # A timer, unlike `call_soon`, runs after the answer has been sent.
+                    asyncio.get_running_loop().call_later(0, corpus.release_pages)
                     result = find(corpus, _without(corpus, wanted.mask(corpus), restless))
                 break
             except StaleError as stale:

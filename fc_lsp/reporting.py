@@ -40,7 +40,7 @@ def _folder_status(workspace: Workspace) -> FolderStatus:
     published = workspace.published
     parts = [part for parts in published.parts.values() for part in parts]
     skipped = Counter(workspace.tree.skipped if workspace.tree else ())
-    for indexer in list(workspace.disk.values()):
+    for indexer in list(workspace.indexes.disk.values()):
         skipped.update(list(indexer.index.refused.values()))
     contents = {str(content): sum(part.live_count for part in parts) for content, parts in published.parts.items()}
     return FolderStatus(
@@ -65,7 +65,7 @@ def notices(workspaces: Sequence[Workspace], models: ModelSource, contents: Sequ
     for workspace in workspaces:
         root, tree = workspace.root, workspace.tree
         if workspace.failure or any(
-            Reason.FAILED in each.index.refused.values() for each in list(workspace.disk.values())
+            Reason.FAILED in each.index.refused.values() for each in list(workspace.indexes.disk.values())
         ):
             cause = workspace.failure or "a worker kept dying"
             yield notice(Code.FC_INDEXING_FAILED, f"Indexing {root} failed ({cause}). See the log, then reindex.")
@@ -116,7 +116,7 @@ def file_status(location: str, holder: tuple[Workspace, str] | None, languages: 
                 )
         if path not in workspace.buffers and not os.path.lexists(location):
             return FileStatus(shown, False, "missing", "There is no such file.")
-        verdict = workspace.refusal(content, path) or verdict
+        verdict = workspace.indexes.refusal(content, path) or verdict
     if isinstance(verdict, Reason):
         return FileStatus(shown, False, verdict.value, f"It is not indexed: {EXPLANATIONS[verdict]}.")
     return FileStatus(shown, False, "pending", "It is waiting to be indexed.")

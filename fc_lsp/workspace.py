@@ -13,14 +13,13 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from fc_lsp.files.languages import Languages
-from fc_lsp.files.reading import UNTRUSTED, Limits, digest_of, settled_stamp
-from fc_lsp.files.reasons import Reason
+from fc_lsp.files.reading import Limits
 from fc_lsp.files.tree import Tree
 from fc_lsp.files.watcher import Watcher, start_watcher
 from fc_lsp.index.cache import Shelf
 from fc_lsp.index.indexer import Indexer
+from fc_lsp.index.indexes import Indexes
 from fc_lsp.index.jobs import Job, Outcome
-from fc_lsp.index.live import without
 from fc_lsp.index.model import Model
 from fc_lsp.index.model_source import ModelSource
 from fc_lsp.index.pool import Pool
@@ -74,7 +73,6 @@ class Workspace:
         self.published = Published({}, frozenset(CONTENTS), frozenset(CONTENTS))
         self.tree: Tree | None = None
         self.buffers: dict[str, bytes] = {}  # The text of each open document.
-        self.disk: dict[Content, Indexer] = {}
         self.changes = 0  # Grows with every change to a file or buffer.
         self.failure = ""
         self._settings, self._languages, self._models, self._pool = settings, languages, models, pool
@@ -84,8 +82,8 @@ class Workspace:
         self._store = Store(Shelf(root, settings))
         self.upkeep = Upkeep(self._store, self._inbox.put)
         self.watcher = (start_watcher if watch else Watcher)(root, self._report)
-        self._unsaved = {content: self._indexer(content, self.buffers) for content in CONTENTS}
-        self._unindexed_stamps: dict[str, int] = {}
+        self.indexes = Indexes(root, languages, self.buffers, self._indexer)
+        self._disk = self.indexes.disk
         self._dirty: set[str] = set()
         self._saved: set[str] = set()
         self._edited: set[str] = set()
@@ -123,7 +121,7 @@ class Workspace:
     def catch_up(self, contents: Collection[Content], wholly: bool) -> Future[None] | None:
         """Done once every edit so far is searchable, and with `wholly` all else. None if that is so already."""
         rescan = wholly and not self.watcher.flush()
-        unused = [content for content in contents if content not in self.disk]
+        unused = [content for content in contents if content not in self._disk]
         behind = self._edits_posted != self._edits_published or self._buffers_behind
         if wholly:
             behind |= rescan or not self.has_caught_up(contents)
@@ -153,11 +151,6 @@ class Workspace:
         return bool(self.failure) or (
             events_seen and published.built and fits_model and published.building.isdisjoint(contents)
         )
-
-    def refusal(self, content: Content, path: str) -> Reason | None:
-        """Why a file's text was not indexed; its unsaved text, if it has any."""
-        indexer = self._unsaved[content] if path in self._unsaved[content].index.records else self.disk.get(content)
-        return indexer.index.refused.get(path) if indexer else None
 
     def close(self) -> None:
         self._pool.withdraw(self.root)
@@ -205,41 +198,28 @@ class Workspace:
     def _stop(self) -> None:
         self._closed = True
         self.watcher.close()
-        self.upkeep.finish(self.disk)
+        self.upkeep.finish(self._disk)
 
-    def _indexer(self, content: Content, buffers: dict[str, bytes] | None = None) -> Indexer:
+    def _indexer(self, content: Content, buffers: dict[str, bytes] | None) -> Indexer:
         def submit(indexer: Indexer, job: Job) -> None:
             self._pool.submit(job, lambda job, outcome: self._inbox.put(partial(self._accept, indexer, job, outcome)))
 
         return Indexer(self.root, self._limits, content == "code", submit, self._pool.is_queued, buffers)
 
     def _activate(self, content: Content) -> None:
-        if content in self.disk or self.tree is None:
+        if content in self._disk or self.tree is None:
             return
-        indexer = self._indexer(content)
-        self._store.load(content, indexer.index)
-        files = {path: language for path, language in self.tree.files() if self._languages.content(language) == content}
-        gone = indexer.index.records.keys() - files.keys()
-        indexer.remove(gone)
-        self._models.looked_locally.wait()
-        indexer.use_model(self._models.model)
-        self._unsaved[content].use_model(self._models.model)
-        self.disk[content] = indexer
-        indexer.check_files(files.items(), urgent=False)
-        self._note_edited(list(self.buffers))
-        if gone or self.tree.revision:
+        if self.indexes.activate(content, self.tree, self._store, self._models.local_model) or self.tree.revision:
             self.upkeep.note_change()
+        self._note_edited(list(self.buffers))
 
     def _adopt_model(self) -> None:
-        model = self._models.model
-        for content, indexer in self.disk.items():
-            if indexer.model is not model:
-                self._check(indexer.use_model(model), urgent=False)
-                self._note_edited(self._unsaved[content].use_model(model))
+        if self.tree is not None:
+            self._note_edited(self.indexes.use_model(self._models.model, self.tree))
 
     def _reindex(self) -> None:
         self.failure = ""
-        for indexer in self.disk.values():
+        for indexer in self._disk.values():
             indexer.distrust_all()
         self._dirty.add(self.root)
         self._read_disk()
@@ -263,7 +243,7 @@ class Workspace:
 
     def _accept(self, indexer: Indexer, job: Job, outcome: Outcome) -> None:
         indexer.accept(job, outcome)
-        if indexer in self.disk.values():
+        if indexer in self._disk.values():
             self.upkeep.note_change()
             if opened := [task.path for task in job.tasks if task.path in self.buffers]:
                 # The file stood in for its open document, and may no longer hold the same text.
@@ -287,7 +267,7 @@ class Workspace:
             self._read_buffers()
         if self.watcher.health == "polling" or (self.watcher.health == "watching" and not self._has_root()):
             self._timers.setdefault(self._poll, now + _MIN_POLL_SECONDS)
-        delay = self.upkeep.run(self.disk, self._unsaved.values(), is_first_build=not self.published.built)
+        delay = self.upkeep.run(self._disk, self.indexes.unsaved.values(), is_first_build=not self.published.built)
         if delay is not None:
             self._timers[_wake] = now + delay
 
@@ -309,83 +289,43 @@ class Workspace:
         if self.tree is None or not locations:
             return
         revision = self.tree.revision
-        self._check(self.tree.update(locations), urgent)
+        changed = self.indexes.check_files(self.tree.update(locations), self.tree, urgent)
+        self.changes += changed
         if self.tree.revision != revision:
             self.changes += 1
             self.upkeep.note_change()
             self._note_edited(list(self.buffers))
 
-    def _check(self, paths: Collection[str], urgent: bool) -> None:
-        assert self.tree is not None
-        languages = {path: self.tree.language(path) for path in paths}
-        for content, indexer in self.disk.items():
-            own = {path: each for path, each in languages.items() if each and self._languages.content(each) == content}
-            indexer.remove(languages.keys() - own.keys())
-            self.changes += indexer.check_files(own.items(), urgent)
-        # Content that is not indexed yet still counts as a change, since deep search reads it.
-        for path, language in languages.items():
-            if language and self._languages.content(language) not in self.disk:
-                with suppress(OSError):
-                    stamp = settled_stamp(os.lstat(os.path.join(self.root, path)))
-                    self.changes += stamp == UNTRUSTED or stamp != self._unindexed_stamps.get(path)
-                    self._unindexed_stamps[path] = stamp
-
     def _read_buffers(self) -> None:
         edited, self._edited = self._edited, set()
-        for content, disk in self.disk.items():
-            assert self.tree is not None
-            unsaved, changed, needless = self._unsaved[content], [], []
-            for path in edited:
-                text = self.buffers.get(path)
-                language = Reason.EMPTY if text is None else self.tree.judge(path)
-                if text is None or isinstance(language, Reason) or self._languages.content(language) != content:
-                    needless.append(path)
-                    continue
-                digest = digest_of(text)
-                on_disk, indexed = disk.index.records.get(path), unsaved.index.records.get(path)
-                if on_disk and on_disk.digest == digest and path not in disk.pending:
-                    needless.append(path)
-                elif not indexed or indexed.digest != digest or not unsaved.is_current(path):
-                    changed.append((path, language, text))
-            unsaved.remove(needless)
-            unsaved.index_buffers(changed)
+        if self.tree is not None:
+            self.indexes.check_buffers(edited, self.tree)
 
     def _publish(self) -> None:
-        parts = {}
-        for content, disk in self.disk.items():
-            unsaved = self._unsaved[content]
-            covered = [*unsaved.index.records, *unsaved.pending]
-            parts[content] = (*without(disk.index.parts, covered), *unsaved.index.parts)
-        self._buffers_behind = bool(self._edited) or any(unsaved.running for unsaved in self._unsaved.values())
-        building = frozenset(content for content in CONTENTS if content not in self.disk or self.disk[content].pending)
-        built = self.published.built or ("code" not in building and self.upkeep.is_done)
-        pending = sum(len(indexer.pending) for indexer in self.disk.values())
-        incomplete = frozenset(
-            each for each in building if not built or each not in self.disk or self.disk[each].lacks_files
+        parts = {content: self.indexes.parts(content) for content in self._disk}
+        self._buffers_behind = bool(self._edited or self.indexes.buffer_jobs())
+        building = frozenset(
+            content for content in CONTENTS if content not in self._disk or self._disk[content].pending
         )
-        model = self.disk["code"].model if self.disk else None
+        built = self.published.built or ("code" not in building and self.upkeep.is_done)
+        pending = sum(len(indexer.pending) for indexer in self._disk.values())
+        incomplete = frozenset(
+            each for each in building if not built or each not in self._disk or self._disk[each].lacks_files
+        )
+        model = self._disk["code"].model if self._disk else None
         self.published = Published(parts, building, incomplete, pending, built, model)
-        if not (self._edited or self._saved or self._jobs(())):
+        if not (self._edited or self._saved or self.indexes.jobs(())):
             self._edits_published = self._edits_taken
         if not self._dirty:
             self._events_published = self._events_taken
         self._waiters = [waiter for waiter in self._waiters if not self._release(waiter)]
         self._on_change()
 
-    def _jobs(self, wholly: Collection[Content]) -> set[int]:
-        """The running jobs for edits, and all of those for the given kinds of content."""
-        return {
-            number
-            for content, indexer in (*self.disk.items(), *self._unsaved.items())
-            for number, job in indexer.running.items()
-            if not job.is_bulk or content in wholly
-        }
-
     def _release(self, waiter: _Waiter) -> bool:
-        running = self._jobs(waiter.contents)
+        running = self.indexes.jobs(waiter.contents)
         waiter.jobs = running if waiter.jobs is None else waiter.jobs & running
         if not waiter.jobs and not waiter.has_buffers:
-            waiter.jobs = {number for unsaved in self._unsaved.values() for number in unsaved.running}
+            waiter.jobs = self.indexes.buffer_jobs()
             waiter.has_buffers = True
         if (waiter.jobs or (waiter.contents and not self.published.built)) and not (self._closed or self.failure):
             return False

@@ -18,7 +18,7 @@ LAYERS = [
     {"remote"},
     {"index"},
     {"files"},
-    {"__init__", "child", "errors", "notices", "settings", "status", "storage", "text", "types", "wire"},
+    {"__init__", "child", "errors", "memory", "notices", "settings", "status", "storage", "text", "types", "wire"},
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
 KEEPERS = {

@@ -103,6 +103,7 @@ def test_nonsense_finds_nothing(shop, query):
 
 
 def test_poor_matches_say_so(shop):
+    assert codes(shop.search("*=")) == ["FC_WEAK_MATCH"]
     assert codes(shop.search("kubernetes helm chart delay")) == ["FC_WEAK_MATCH"]
     assert codes(shop.search('"idle connection was closed"')) == ["FC_LITERAL_NOT_FOUND"]
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fc_lsp.index.model import Model, quantize
+from fc_lsp.index.model import Model, pack, quantize
 from fc_lsp.index.segment import starts_of
 from fc_lsp.index.vocabulary import Vocabulary
 
@@ -28,7 +28,7 @@ def embed_batch(
     words = _sum_runs(model.vectors(used), numbers, starts_of([len(word) for word in tokens]))
     places = quantize(_sum_runs(words, vocabulary.words, vocabulary.word_starts[place_lines]))
     return {
-        "place_vectors": places.astype(np.int8),
+        "place_vectors": pack(places),
         "file_vectors": quantize(_sum_runs(places, np.arange(len(places)), place_starts)).astype(np.int8),
         "name_vectors": quantize(_sum_runs(words, vocabulary.words, vocabulary.word_starts[name_lines])).astype(
             np.int8

@@ -1,7 +1,7 @@
-"""A Model2Vec model, mapped from its folder so that every process shares one copy of its vectors."""
+"""A Model2Vec model. A workspace uses few of its vectors, so they are read from its file as they are needed."""
 
+import io
 import json
-import mmap
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -17,11 +17,32 @@ MODEL_FILES = [
 # Vectors are scaled to whole numbers, whose sums do not depend on their order, and so not on a batch's other files.
 _TOKEN_SCALE = 2000
 VECTOR_NORM = 300
+_LEVEL_NORM = 4.3  # The root mean square of the packed levels, 2 and 7, over normal values.
+_MAX_HEADER_BYTES = 1 << 20
 _MAX_REMEMBERED_WORDS = 60_000
 
 
 class ModelError(Exception):
     """The folder does not hold a usable model."""
+
+
+class _Tensor:
+    """One array of a safetensors file. Its library would load all of it into every process."""
+
+    def __init__(self, file: io.FileIO, dtype: str, shape: list[int], start: int) -> None:
+        self.shape = shape
+        self._file, self._dtype, self._start = file, np.dtype(dtype), start
+
+    def whole(self) -> NDArray[Any]:
+        self._file.seek(self._start)
+        return np.frombuffer(self._file.read(self.shape[0] * self._dtype.itemsize), self._dtype)
+
+    def rows(self, numbers: NDArray[np.integer]) -> NDArray[np.float32]:
+        rows = np.zeros((len(numbers), self.shape[1]), self._dtype)
+        for row, number in zip(rows, numbers.tolist(), strict=True):
+            self._file.seek(self._start + number * row.nbytes)
+            self._file.readinto(row)
+        return rows.astype(np.float32, copy=False)
 
 
 class Model:
@@ -33,9 +54,11 @@ class Model:
         if weights is None:
             raise ModelError(f"{folder} holds no model.safetensors")
         try:
-            tensors = _map_tensors(weights)
+            tensors = _tensors(weights)
             self._table = tensors["embeddings" if "embeddings" in tensors else "embedding.weight"]
-            self._weights, self._mapping = tensors.get("weights"), tensors.get("mapping")
+            self._weights, self._mapping = (
+                tensors[name].whole() if name in tensors else None for name in ("weights", "mapping")
+            )
             description = weights.with_name("tokenizer.json").read_bytes()
             self._tokenizer = Tokenizer.from_buffer(description)
             self._tokenizer.no_padding()
@@ -73,7 +96,7 @@ class Model:
         return quantize(members @ self.vectors(np.array([token for word in tokens for token in word], np.intp)))
 
     def _unscaled(self, tokens: NDArray[np.intp]) -> NDArray[np.float32]:
-        vectors = self._table[tokens if self._mapping is None else self._mapping[tokens]].astype(np.float32, copy=False)
+        vectors = self._table.rows(tokens if self._mapping is None else self._mapping[tokens])
         return vectors if self._weights is None else vectors * self._weights[tokens, None].astype(np.float32)
 
 
@@ -84,15 +107,32 @@ def quantize(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
     return vectors.clip(-127, 127, out=vectors)
 
 
-def _map_tensors(path: Path) -> dict[str, NDArray[Any]]:
-    """The safetensors library would copy each tensor into every process."""
-    with path.open("rb") as file:
-        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    data_start = 8 + int.from_bytes(mapped[:8], "little")
+def pack(vectors: NDArray[np.float32]) -> NDArray[np.uint8]:
+    """Two bits a dimension, its sign and whether it is large, rank as well as eight."""
+    large = np.abs(vectors) > VECTOR_NORM / np.sqrt(vectors.shape[1])
+    return np.packbits(np.hstack([vectors > 0, large]), axis=1)
+
+
+def packed_cosines(packed: NDArray[np.uint8], vector: NDArray[np.float32]) -> NDArray[np.float64]:
+    """Times `VECTOR_NORM` squared, as the product of two whole vectors would be."""
+    size = len(vector)
+    bits = np.unpackbits(packed, axis=1, count=2 * size).view(np.int8)
+    levels = (2 * bits[:, :size] - 1) * (2 + 5 * bits[:, size:])
+    products: NDArray[np.float64] = (levels.astype(np.float32) @ vector).astype(np.float64)
+    products *= VECTOR_NORM / _LEVEL_NORM / size**0.5
+    return products
+
+
+def _tensors(path: Path) -> dict[str, _Tensor]:
+    file = io.FileIO(path)
+    header_size = int.from_bytes(file.read(8), "little")
+    entries = json.loads(file.read(min(header_size, _MAX_HEADER_BYTES)))
+    entries.pop("__metadata__", None)
+    if 8 + header_size + max(entry["data_offsets"][1] for entry in entries.values()) > path.stat().st_size:
+        raise ValueError("its file is cut short")
     return {
-        name: np.ndarray(entry["shape"], _DTYPES[entry["dtype"]], mapped, data_start + entry["data_offsets"][0])
-        for name, entry in json.loads(mapped[8:data_start]).items()
-        if name != "__metadata__"
+        name: _Tensor(file, _DTYPES[entry["dtype"]], entry["shape"], 8 + header_size + entry["data_offsets"][0])
+        for name, entry in entries.items()
     }
 
 

@@ -43,7 +43,7 @@ class ModelSource:
         self.problem = ""
         self.downloaded_bytes = 0
         # Set once the model is loaded, given up on, or known to need a download.
-        self.looked_locally = threading.Event()
+        self._looked_locally = threading.Event()
         self._on_change = on_change
         key = xxhash.xxh3_64_hexdigest(repr((self.name, *map(os.environ.get, _HUB_VARIABLES))).encode())
         self._note_file = storage.cache_dir() / "models" / key
@@ -53,12 +53,17 @@ class ModelSource:
         self.state, self.downloaded_bytes = "loading", 0
         threading.Thread(target=self._load, args=(retry,), name="model", daemon=True).start()
 
+    def local_model(self) -> Model | None:
+        """Waits for a model that is on this machine, but not for a download."""
+        self._looked_locally.wait()
+        return self.model
+
     def _load(self, retry: bool) -> None:
         try:
             self.model, self.state, self.problem = self._find(retry), "loaded", ""
         except Exception as error:  # Whatever it was, indexing is waiting for this thread.
             self.problem, self.state = str(error), "missing"
-        self.looked_locally.set()
+        self._looked_locally.set()
         self._on_change()
 
     def _find(self, retry: bool) -> Model:
@@ -99,7 +104,7 @@ class ModelSource:
                 return Model(os.path.dirname(cached))
             except ModelError:
                 damaged = True
-        self.looked_locally.set()
+        self._looked_locally.set()
         self._on_change()
         result: list[str | Exception] = []
         download = threading.Thread(target=self._download, args=(damaged, result), name="download", daemon=True)

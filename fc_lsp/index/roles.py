@@ -24,10 +24,12 @@ _PATTERNS = {
     FileRole.TEST: r"""(?:^|[/_.-])(?:tests?|specs?|unittests?|e2e|testsuite|testdata|fixtures?|__tests__|mocks)/
         | ^tests?[_-]
         | (?:^|/)(?:test_[^/]*|conftest\.py|tests?\.\w+)$ | [_.-](?:tests?|spec|unittest|suite|test-d|tst)\.\w+$""",
-    FileRole.EXAMPLE: r"(?:^|[/_.-])(?<!com/)(?<!org/)(?:examples?|samples?|demos?|tutorials?|playgrounds?|docs_src|snippets)[/.]",
+    FileRole.EXAMPLE: r"""(?:^|[/_.-])(?<!com/)(?<!org/)
+        (?:examples?|samples?|demos?|tutorials?|playgrounds?|docs_src|snippets)[/.]""",
     FileRole.BENCHMARK: r"(?:^|[/_.-])(?:bench|benches|benchmarks?|perf|fuzz|fuzzer|fuzzing|jmh)[/_.-]",
     FileRole.VENDORED: r"(?:^|/)_?(?:vendor|vendored|third[_-]?party|3rd[_-]?party|deps|external|extern|pods)/",
-    FileRole.GENERATED: r"(?:^|/)(?:dist|generated|single[_-](?:include|header)|amalgamation)/|[._](?:generated|gen|pb|pb2|designer|bundle)\.\w+$",
+    FileRole.GENERATED: r"""(?:^|/)(?:dist|generated|single[_-](?:include|header)|amalgamation)/
+        | [._](?:generated|gen|pb|pb2|designer|bundle)\.\w+$""",
     FileRole.HEADER: r"\.(?:h|hh|hpp|hxx)$",
     FileRole.SOURCE: r"(?:^|/)(?:src|lib|sources?|include|core|pkg|app)/",
     FileRole.ASSET: r"\.(?:css|scss|less|erb|eex|heex|j2|jinja2|cmake|mk|gradle|kts|bat|bazel|bzl|sbt|inc|am|in)$"

@@ -4,6 +4,8 @@ A file is cut into places: runs of lines that follow its definitions and Semble'
 each file that holds it, and each such posting leads to the places in that file, with a bit for each line.
 """
 
+import mmap
+import sys
 from dataclasses import dataclass, fields
 from enum import IntEnum, IntFlag, auto
 from functools import cached_property
@@ -21,6 +23,7 @@ PLACE_LINES = 31
 IN_DEFINED_NAME = 1 << PLACE_LINES
 MAX_PLACES = 65_535
 IMPORT_BITS = 1024
+_RESIDENT_BYTES = 48_000_000
 TYPE_KINDS = frozenset({Kind.CLASS, Kind.STRUCT, Kind.INTERFACE, Kind.ENUM, Kind.MODULE})
 
 
@@ -97,7 +100,7 @@ class Segment:
 
     place_starts: NDArray[np.int64]
     places: NDArray[np.int32]
-    place_vectors: NDArray[np.int8]
+    place_vectors: NDArray[np.uint8]  # Packed.
 
     definition_starts: NDArray[np.int64]
     definitions: NDArray[np.int32]
@@ -119,6 +122,12 @@ class Segment:
     @cached_property
     def rows(self) -> dict[str, int]:
         return {path: row for row, path in enumerate(self.paths)}
+
+    def release_pages(self) -> None:
+        """Hand a large mapped segment's pages back to the system's file cache, from which they return on demand."""
+        mapped = self.terms.base
+        if isinstance(mapped, mmap.mmap) and len(mapped) > _RESIDENT_BYTES and sys.platform != "win32":
+            mapped.madvise(mmap.MADV_DONTNEED)
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}

@@ -14,6 +14,7 @@ from fc_lsp.index.merge import merge_segments
 from fc_lsp.index.segment import Segment
 from fc_lsp.index.snapshot import Part
 from fc_lsp.index.store import Saved, Store
+from fc_lsp.memory import return_freed_memory
 from fc_lsp.types import Content
 
 # How long edits must have paused.
@@ -100,6 +101,8 @@ class Upkeep:
             apply = result.result()
             self._thread = None
             apply()
+            if self.is_done:
+                self._post(return_freed_memory)
 
         def run() -> None:
             try:

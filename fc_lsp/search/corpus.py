@@ -36,6 +36,10 @@ class Corpus:
         # The first pass multiplies by this, which also settles its ties.
         self.priors = np.where(self.roles & ASIDE, _ASIDE_PRIOR, 1.0) + self.tie_breakers
 
+    def release_pages(self) -> None:
+        for part in self.parts:
+            part.segment.release_pages()
+
     def locate(self, file: int) -> tuple[Part, int]:
         number = bisect_right(self.starts, file) - 1
         return self.parts[number], file - self.starts[number]

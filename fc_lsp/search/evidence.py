@@ -83,7 +83,7 @@ def gather(corpus: Corpus, allowed: NDArray[np.bool_], query: Query, wording: Wo
 
     files = best(scores, count, 0)
     if found:
-        files = np.union1d(files, [each.file for each in found])
+        files = np.array(sorted({*files.tolist(), *(each.file for each in found)}))
     if not len(files):
         return None
     candidates = postings.of(files)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from fc_lsp.index.model import VECTOR_NORM
+from fc_lsp.index.model import VECTOR_NORM, packed_cosines
 from fc_lsp.index.segment import PlaceField
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.hits import Spot
@@ -35,7 +35,7 @@ def nearest_in_meaning(corpus: Corpus, allowed: NDArray[np.bool_], words: Sequen
     for file in best((closeness + corpus.tie_breakers) * allowed, max(_FILES, limit), 0).tolist():
         part, row = corpus.locate(file)
         first, end = part.segment.place_starts[row : row + 2]
-        cosines = part.segment.place_vectors[first:end] @ vector / VECTOR_NORM**2
+        cosines = packed_cosines(part.segment.place_vectors[first:end], vector) / VECTOR_NORM**2
         if cosines.max() >= _MIN_COSINE:
             line = part.segment.places.item(first + cosines.argmax(), PlaceField.FIRST_LINE)
             found.append((-float(cosines.max()) * corpus.priors.item(file), Spot(file, line)))

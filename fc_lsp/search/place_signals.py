@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fc_lsp.index.model import packed_cosines
 from fc_lsp.index.segment import PLACE_LINES, PlaceField, Seen
 from fc_lsp.search.postings import Candidates, best, line_bits, sums
 from fc_lsp.search.wording import Wording
@@ -72,7 +73,9 @@ class Shortlist:
             "lines of code": np.log1p(np.bitwise_count(code), dtype=np.float64),
         }
         if vector is not None:
-            self.signals["meaning of place"] = standardised(candidates.place_rows("place_vectors", places) @ vector)
+            self.signals["meaning of place"] = standardised(
+                packed_cosines(candidates.place_rows("place_vectors", places), vector)
+            )
 
     def best_of_file(self, signal: str) -> NDArray[np.float64]:
         return np.maximum.reduceat(self.signals[signal], self.file_starts)

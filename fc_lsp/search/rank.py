@@ -25,13 +25,14 @@ _BEHIND = 0.5
 _HANDFUL = 14
 _WEAK_COVERAGE = 0.4
 _WEAK = notice(Code.FC_WEAK_MATCH, "Nothing matches well, so these hits are guesses. Try other words.")
+_NO_WORDS = notice(Code.FC_WEAK_MATCH, "Punctuation alone is not indexed. Add a word from the same line.")
 _NO_LITERAL = notice(Code.FC_LITERAL_NOT_FOUND, "No line holds the quoted text, so these hits only share its words.")
 
 
 def search(corpus: Corpus, allowed: NDArray[np.bool_], text: str, options: Options) -> SearchResult:
     query = parse(text)
     if not query.words:
-        return SearchResult()
+        return SearchResult(notices=(_NO_WORDS,))
     wording = Wording(corpus, query)
     evidence = gather(corpus, allowed, query, wording, options.limit)
     if evidence is None:

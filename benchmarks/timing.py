@@ -110,7 +110,7 @@ def poll(condition: Callable[[], bool], what: str, pause: float = 0) -> None:
     deadline = time.monotonic() + PATIENCE
     while not condition():
         if time.monotonic() > deadline:
-            raise TimeoutError(f"{what} did not become searchable in {PATIENCE} s.")
+            raise TimeoutError(f"{what} did not come in {PATIENCE} s.")
         if pause:
             time.sleep(pause)
 

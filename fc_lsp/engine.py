@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from fc_lsp.remote.deep import DeepSearch
 
 _STALE_RETRIES = 3
+_PATIENCE_SECONDS = 0.05
 
 
 class Engine:
@@ -154,9 +155,17 @@ class Engine:
         return await self._answer(options, wanted, find)
 
     async def catch_up(self, contents: Sequence[Content], wholly: bool) -> None:
-        for future in [workspace.catch_up(contents, wholly) for workspace in self.workspaces.values()]:
-            if future:
-                await asyncio.wrap_future(future)
+        for workspace, future in [(each, each.catch_up(contents, wholly)) for each in self.workspaces.values()]:
+            if future is None:
+                continue
+            done = asyncio.wrap_future(future)
+            if not wholly and not workspace.published.built:
+                # The answer will say that it is incomplete, and a picker must not freeze behind a long first build.
+                await asyncio.wait([done], timeout=_PATIENCE_SECONDS)
+                if workspace.is_in_long_build:
+                    done.cancel()
+                    continue
+            await done
 
     def status(self) -> Status:
         return reporting.status(list(self.workspaces.values()), self.models, self.settings, self._notices(("code",)))

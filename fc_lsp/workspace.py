@@ -144,6 +144,12 @@ class Workspace:
         self._inbox.put(lambda: self._waiters.append(waiter))
         return waiter.future
 
+    @property
+    def is_in_long_build(self) -> bool:
+        return "code" not in self.published.parts or any(
+            job.is_bulk for job in list(self._disk["code"].running.values())
+        )
+
     def has_caught_up(self, contents: Collection[Content]) -> bool:
         events_seen = self._events_posted == self._events_published
         published = self.published

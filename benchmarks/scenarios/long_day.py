@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 from benchmarks import processes, report, servers, timing
 from benchmarks.client import Client
@@ -57,4 +58,11 @@ def run(setup: Setup) -> None:
 def _condition(client: Client, queries: list[str]) -> dict[str, float]:
     time.sleep(_SETTLING_SECONDS)
     middle, high = np.percentile(timing.query_times(client, queries), [50, 95])
-    return {"Query, median, ms": middle, "Query, 95th percentile, ms": high, "Memory, MB": processes.memory_mb(client)}
+    with_worker = processes.memory_mb(client)
+    timing.poll(lambda: not psutil.Process(client.process.pid).children(), "The worker's exit", pause=0.5)
+    return {
+        "Query, median, ms": middle,
+        "Query, 95th percentile, ms": high,
+        "Memory at once, MB": with_worker,
+        "Memory once the worker has gone idle and exited, MB": processes.memory_mb(client),
+    }

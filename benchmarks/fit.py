@@ -29,7 +29,7 @@ _FILE_GROUPS = {"source": 1.0, "whole": 1.0, "commit": 0.2, "typed": 0.05}
 _PLACE_GROUPS = {"source": 1.0, "commit": 1.0, "typed": 0.3}
 _SECOND_TARGET = 0.6
 # What a further hit in a file gives up, with a model and without. Less finds more lines, and fewer files.
-_REPEATS = {True: {"any": 3.0, "words in path": 5.0}, False: {"any": 2.3, "words in path": 5.0}}
+_REPEATS = {True: {"any": 3.0, "words in path": 5.0}, False: {"any": 1.7, "words in path": 5.0}}
 
 
 class Problem:

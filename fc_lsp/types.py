@@ -16,7 +16,6 @@ class Kind(IntEnum):
 
     FILE = 1
     MODULE = 2
-    NAMESPACE = 3
     CLASS = 5
     METHOD = 6
     PROPERTY = 7

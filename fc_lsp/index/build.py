@@ -106,7 +106,6 @@ def _definitions(lines: Lines, layout: Layout) -> dict[str, Any]:
     file = layout.definition_file
     columns = (
         *(line - lines.file_starts[file] for line in (layout.comment, layout.first, layout.last, layout.name_line)),
-        *(offset - lines.file_bytes[file] for offset in (lines.starts[layout.comment], lines.ends[layout.last])),
         *(layout.kind, layout.parent, layout.defines),
         np.diff(title_starts),
         [len(each.name.encode()) for each in layout.definitions],

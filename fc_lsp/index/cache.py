@@ -23,7 +23,7 @@ from fc_lsp.index.segment import Segment
 from fc_lsp.settings import Settings
 
 # Raise this whenever the same file would be indexed or stored differently.
-FORMAT = 8
+FORMAT = 9
 
 _ALIGNMENT = 64
 _ROOT_FILE = "root"

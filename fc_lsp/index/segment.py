@@ -72,13 +72,11 @@ class DefinitionField(IntEnum):
     FIRST_LINE = 1
     LAST_LINE = 2
     NAME_LINE = 3
-    COMMENT_BYTE = 4
-    END_BYTE = 5
-    KIND = 6
-    PARENT = 7
-    DEFINES = 8
-    TITLE_BYTES = 9
-    NAME_BYTES = 10
+    KIND = 4
+    PARENT = 5
+    DEFINES = 6
+    TITLE_BYTES = 7
+    NAME_BYTES = 8
 
 
 @dataclass(frozen=True, eq=False)

@@ -91,7 +91,6 @@ class Initialize(_Camel):
     root_path: str | None = None
     workspace_folders: list[Folder] = []
     capabilities: Any = None
-    client_info: Any = None
     initialization_options: Any = None
 
 

@@ -17,7 +17,7 @@ QUERIES_PER_KIND = 200
 # The floors leave room for new releases of the packages.
 MEASURES = {
     "name": ("Top-1, definition", exact_top1, 0.95),
-    "name in words": ("Top-1, definition", exact_top1, 0.75),
+    "name in words": ("Top-1, definition", exact_top1, 0.88),
     "docstring": ("NDCG@10, file", ndcg, 0.7),
 }
 

@@ -19,9 +19,10 @@ from fc_lsp.types import Content
 
 # How long edits must have paused.
 _MERGE_PAUSE_SECONDS = 0.2
-_SAVE_PAUSE_SECONDS = 3.0
+_SAVE_PAUSE_SECONDS = 1.5
 # Each part slows a query, so this many are merged without waiting for a pause.
 _MAX_PARTS = 6
+_BIG_BYTES = 5_000_000
 
 
 class Upkeep:
@@ -57,7 +58,9 @@ class Upkeep:
             if plan := indexer.index.merge_plan(building or (is_first_build and bool(indexer.pending))):
                 if pause < _MERGE_PAUSE_SECONDS and len(indexer.index.parts) <= _MAX_PARTS:
                     return _MERGE_PAUSE_SECONDS - pause
-                self._big_merge_unsaved = building
+                self._big_merge_unsaved = (
+                    indexer in disk.values() and sum(part.live_bytes for part in plan) > _BIG_BYTES
+                )
                 self._in_background(partial(_merge, indexer.index, plan))
                 return None
         if self._unsaved and not any(indexer.pending for indexer in disk.values()):

@@ -61,7 +61,7 @@ class Engine:
         self._languages = Languages(semble_parts.language_table(), settings.file_types)
         self._pool = Pool(warm_worker)
         self._buffers: dict[str, bytes] = {}
-        self._corpora: dict[tuple[Content, ...], Corpus] = {}
+        self._last_corpus: Corpus | None = None
         self._deep: DeepSearch | None = None
         self.models = ModelSource(self._model_changed)
         self.models.start()
@@ -85,7 +85,7 @@ class Engine:
 
     def remove_folder(self, root: str) -> None:
         self._refused.pop(root, None)
-        self._corpora.clear()
+        self._last_corpus = None
         if workspace := self.workspaces.pop(root, None):
             workspace.close()
 
@@ -274,11 +274,9 @@ class Engine:
             for content in contents
             for part in workspace.published.parts.get(content, ())
         )
-        corpus = self._corpora.get(contents)
-        if corpus is None or corpus.parts != parts:
-            # Other corpora would keep outdated segments alive.
-            self._corpora = {contents: Corpus(parts, self.models.model)} if parts else {}
-        return self._corpora.get(contents)
+        if self._last_corpus is None or self._last_corpus.parts != parts:
+            self._last_corpus = Corpus(parts, self.models.model) if parts else None
+        return self._last_corpus
 
     async def _search_deep(
         self, request: SearchRequest, local: SearchResult, wanted: Filter, on_progress: Callable[[str], None]

@@ -56,10 +56,12 @@ def _serve(arguments: argparse.Namespace) -> int:
     # The imports make many objects and free none.
     gc.disable()
     from fc_lsp.lsp.server import serve
+    from fc_lsp.memory import share_one_heap
     from fc_lsp.settings import load_settings, narrow_remote
 
     gc.freeze()
     gc.enable()
+    share_one_heap()
     sys.setswitchinterval(0.001)
     settings, problems = load_settings()
     serve((narrow_remote(settings, no_external=arguments.no_external, deny=tuple(arguments.deny)), problems), worker)

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable
 from functools import lru_cache
 
-from fc_lsp.files.reading import UNTRUSTED, Source, digest_of, judge, read_source
+from fc_lsp.files.reading import Source, digest_of, judge, read_source
 from fc_lsp.files.reasons import Reason
 from fc_lsp.index import semble_parts
 from fc_lsp.index.build import Document, build_segment
@@ -37,17 +37,16 @@ def run_job(job: Job, announce: Callable[[int], None]) -> Outcome:
             _die_after(_PARSE_SECONDS + _PARSE_SECONDS_PER_BYTE * len(source.text))
             definitions, chunks = outline(source.text, verdict, task.use_grammar)
             _die_after(0)
-            if 2 * len(definitions) + len(chunks) + source.text.count(b"\n") // PLACE_LINES >= MAX_PLACES:
+            plain_places = source.text.count(b"\n") // PLACE_LINES
+            if 2 * len(definitions) + len(chunks) + plain_places >= MAX_PLACES:
                 # Only a huge generated table has this many: plain runs of lines serve it.
                 definitions, chunks = [], []
-            if source.text.count(b"\n") // PLACE_LINES >= MAX_PLACES:
+            if plain_places >= MAX_PLACES:
                 verdict = Reason.TOO_LARGE
             else:
                 documents.append(Document(task.path, verdict, source.text, definitions, chunks))
         refusal = verdict if isinstance(verdict, Reason) else None
-        records.append(
-            Record(UNTRUSTED if refusal is Reason.UNREADABLE else source.stamp, digest, source.verbatim, refusal)
-        )
+        records.append(Record(source.stamp, digest, source.verbatim, refusal))
     if job.announce:
         announce(-1)
     return Outcome(records, build_segment(documents, _model(job.model)) if documents else None)

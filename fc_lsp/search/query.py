@@ -87,8 +87,7 @@ def take_filters(request: SearchRequest) -> tuple[SearchRequest, SearchRequest]:
 
 
 def parse(text: str) -> Query:
-    split = ([word.lower() for word in terms.words_of(identifier)] for identifier in terms.identifiers_of(text))
-    identifiers = [words for words in split if words]
+    identifiers = [words for words in map(terms.lower_words, terms.identifiers_of(text)) if words]
     literals = [whole or part for whole, part in _LITERAL.findall(text)] if '"' in text or "“" in text else []
     if len(literals) == 1 and '" "' in literals[0]:
         literals = literals[0].split('" "')

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from fc_lsp.index import terms
 from fc_lsp.index.roles import FileRole, known_name
-from fc_lsp.index.segment import PLACE_LINES, WHOLE_DEFINITION_LINES, DefinitionField, PlaceField, Seen
+from fc_lsp.index.segment import PLACE_LINES, WHOLE_DEFINITION_LINES, DefinitionField, PlaceField, PostingField, Seen
 from fc_lsp.search import lexicon
 from fc_lsp.search import weights as weighing
 from fc_lsp.search.corpus import Corpus
@@ -29,8 +29,6 @@ _CONTEXT_LINES = 10
 _MAX_CHARACTERS = 8000
 _MAX_WORDS = 100
 _NAME_WEIGHT = 0.15
-# The rest of the source's own file is in view already, so it gets one hit, below the best other file's.
-_OWN_FILE_RANK = 1
 
 
 @dataclass(frozen=True)
@@ -58,9 +56,9 @@ def related(corpus: Corpus, allowed: NDArray[np.bool_], source: Source, options:
 def ranked_kin(corpus: Corpus, kinship: Kinship, source: Source, weights: Weights, explain: bool) -> Iterator[Spot]:
     scores = weighing.score(kinship.signals, weights) + corpus.tie_breakers.take(kinship.files)
     order = [slot for slot in (-scores).argsort().tolist() if kinship.lines[slot] >= 0]
-    own = next((slot for slot in order[:_OWN_FILE_RANK] if kinship.files[slot] == source.file), None)
-    if own is not None:
-        order.insert(_OWN_FILE_RANK, order.pop(order.index(own)))
+    # The rest of the source's own file is in view already, so its hit goes below the best other file's.
+    if order and kinship.files[order[0]] == source.file:
+        order.insert(1, order.pop(0))
     for slot in order:
         parts = weighing.parts(kinship.signals, weights, slot) if explain else None
         yield Spot(kinship.files.item(slot), kinship.lines.item(slot), "", parts)
@@ -69,7 +67,7 @@ def ranked_kin(corpus: Corpus, kinship: Kinship, source: Source, weights: Weight
 def gather_kin(corpus: Corpus, allowed: NDArray[np.bool_], source: Source, limit: int) -> Kinship | None:
     first, last, defined = _extent(corpus, source)
     identifiers = terms.identifiers_of("\n".join(source.lines[first : last + 1])[:_MAX_CHARACTERS])
-    split = {identifier: [word.lower() for word in terms.words_of(identifier)] for identifier in set(identifiers)}
+    split = {identifier: terms.lower_words(identifier) for identifier in set(identifiers)}
     words = [word for identifier in identifiers for word in split[identifier]]
     compounds = ["".join(split[identifier]) for identifier in identifiers if len(split[identifier]) > 1]
     stems, emphasis = _telling_terms(corpus, words, compounds)
@@ -106,7 +104,7 @@ def gather_kin(corpus: Corpus, allowed: NDArray[np.bool_], source: Source, limit
 
     seen = candidates.fields >> 8
     folders = [source.path[: at + 1] for at, each in enumerate(source.path) if each == "/"]
-    in_text = candidates.fields >> 24 > 0
+    in_text = candidates.fields >> 8 * PostingField.LINES > 0
     paths = [corpus.path(file) for file in files.tolist()]
     name_rarity = postings.rarity[count + 2 :] / (postings.rarity[count + 2 :].sum() or 1)
     own_terms = terms.key_hashes(terms.term_keys(terms.stems_of({*words, *compounds})))

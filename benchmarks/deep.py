@@ -15,14 +15,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmarks import corpus, model, servers
-from benchmarks.client import Client
-from benchmarks.corpus import Corpus, Query
-from benchmarks.metrics import ndcg, paired_difference, recall, top1
-from benchmarks.report import figure, print_table
+from benchmarks import model
+from benchmarks.harness import servers
+from benchmarks.harness.client import Client
+from benchmarks.harness.metrics import ndcg, paired_difference, recall, top1
+from benchmarks.harness.report import figure, print_table
+from benchmarks.sets import corpus
+from benchmarks.sets.corpus import Corpus, Query
 from fc_lsp.cli.remote import describe_credential
-from fc_lsp.remote.credentials import discover
-from fc_lsp.remote.turnstile import COOLDOWN_SECONDS
+from fc_lsp.deep.credentials import discover
+from fc_lsp.deep.turnstile import COOLDOWN_SECONDS
 from tests.support import windsurf as wire
 
 _MODES = ("local", "remote", "hybrid")

@@ -10,7 +10,7 @@ from huggingface_hub.errors import HfHubHTTPError
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
-from benchmarks.corpus import absolute_path, log
+from benchmarks.sets.corpus import absolute_path, log
 
 TEACHER = "Xenova/all-MiniLM-L6-v2"
 _FIRST_WORD = 1996  # In BERT's vocabulary. The words after it are roughly in order of frequency.

@@ -19,7 +19,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from benchmarks import corpus, model, report, servers, timing
+from benchmarks import model
+from benchmarks.harness import report, servers, timing
+from benchmarks.sets import corpus
 
 PICKERS = {"snacks": ["snacks.nvim"], "telescope": ["telescope.nvim", "plenary.nvim"], "fzf-lua": ["fzf-lua"]}
 SECONDS_PER_KEY = 0.12

@@ -2,10 +2,11 @@
 
 import sys
 
-from benchmarks import comparison, corpus, quick
-from benchmarks.comparison import Case, Comparison, Score
-from benchmarks.corpus import grouped
-from benchmarks.metrics import distinct_files, lines_met, ndcg, recall, top1
+from benchmarks.harness import comparison, quick
+from benchmarks.harness.comparison import Case, Comparison, Score
+from benchmarks.harness.metrics import distinct_files, lines_met, ndcg, recall, top1
+from benchmarks.sets import corpus
+from benchmarks.sets.corpus import grouped
 
 _FAST_CONTEXT_REPOSITORIES = ("fastapi", "axios")
 

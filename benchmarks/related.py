@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from benchmarks import comparison, corpus, mining, sources
-from benchmarks.comparison import Case, Comparison, Score
-from benchmarks.corpus import Corpus, Query, Repository
-from benchmarks.metrics import Place, distinct_files, ndcg, recall
+from benchmarks.harness import comparison
+from benchmarks.harness.comparison import Case, Comparison, Score
+from benchmarks.harness.metrics import Place, distinct_files, ndcg, recall
+from benchmarks.sets import corpus, mining, sources
+from benchmarks.sets.corpus import Corpus, Query, Repository
 
 
 def co_change_cases(data: Corpus, repository: Repository) -> list[Case]:

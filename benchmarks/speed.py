@@ -6,9 +6,11 @@ from statistics import median
 
 import numpy as np
 
-from benchmarks import corpus, model, processes, report, servers, timing
-from benchmarks.corpus import Corpus
-from benchmarks.servers import Server
+from benchmarks import model
+from benchmarks.harness import processes, report, servers, timing
+from benchmarks.harness.servers import Server
+from benchmarks.sets import corpus
+from benchmarks.sets.corpus import Corpus
 
 ROUNDS = {"small": 5, "medium": 3, "large": 1}
 SAVES = 5
@@ -71,7 +73,7 @@ def main() -> None:
     rows = [[name, *row] for name, row in cells.items()]
     report.print_table("Times better than stock Semble (fc-lsp against Semble)", ["Measure", *ratios], rows)
     if arguments.chart:
-        from benchmarks import chart
+        from benchmarks.harness import chart
 
         chart.draw(ratios, arguments.chart)
 

@@ -3,10 +3,11 @@
 import hashlib
 from pathlib import Path
 
-from benchmarks import comparison, corpus, definitions, sources, typed_sets
-from benchmarks.comparison import Case, Comparison
-from benchmarks.corpus import Corpus, Query, Repository
-from benchmarks.metrics import Place, exact_top1
+from benchmarks.harness import comparison
+from benchmarks.harness.comparison import Case, Comparison
+from benchmarks.harness.metrics import Place, exact_top1
+from benchmarks.sets import corpus, definitions, sources, typed_sets
+from benchmarks.sets.corpus import Corpus, Query, Repository
 
 
 def typed_queries(data: Corpus, repository: Repository, per_kind: int = 10, seed: int = 0) -> list[Query]:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import report, servers, timing
+from benchmarks.harness import report, servers, timing
 from tests.editors import vscode
 
 QUERIES = [

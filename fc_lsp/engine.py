@@ -11,31 +11,32 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from fc_lsp import reporting
+from fc_lsp.deep import consent
+from fc_lsp.deep.view import View
+from fc_lsp.embedding.model_source import ModelSource
 from fc_lsp.errors import UserError
 from fc_lsp.files.languages import Languages
 from fc_lsp.files.reading import read_source
 from fc_lsp.files.reasons import EXPLANATIONS
-from fc_lsp.index import semble_parts
-from fc_lsp.index.model_source import ModelSource
-from fc_lsp.index.pool import Pool, Worker
 from fc_lsp.index.snapshot import StaleError
+from fc_lsp.index.workers.pool import Pool, Worker
+from fc_lsp.navigate.related import related
 from fc_lsp.notices import Code, notice
 from fc_lsp.search import rank
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.filters import Filter, make_filter
 from fc_lsp.search.hits import Source
 from fc_lsp.search.query import take_filters
-from fc_lsp.search.related import related
 from fc_lsp.settings import Settings
-from fc_lsp.status import Status
+from fc_lsp.syntax import semble_parts
 from fc_lsp.text import well_formed
 from fc_lsp.types import CONTENTS, Content, Notice, Options, SearchRequest, SearchResult, Selection
-from fc_lsp.view import View
-from fc_lsp.workspace import Workspace
+from fc_lsp.workspace import reporting
+from fc_lsp.workspace.status import RemoteStatus, Status
+from fc_lsp.workspace.writer import Workspace
 
 if TYPE_CHECKING:
-    from fc_lsp.remote.deep import DeepSearch
+    from fc_lsp.deep.deep import DeepSearch
 
 _STALE_RETRIES = 3
 _PATIENCE_SECONDS = 0.05
@@ -168,7 +169,9 @@ class Engine:
             await done
 
     def status(self) -> Status:
-        return reporting.status(list(self.workspaces.values()), self.models, self.settings, self._notices(("code",)))
+        allowed = [well_formed(root) for root in self.workspaces if consent.is_allowed(root)]
+        remote = RemoteStatus(self.settings.remote.no_external, allowed)
+        return reporting.status(list(self.workspaces.values()), self.models, remote, self._notices(("code",)))
 
     async def explain(self, location: str) -> Status:
         """The status, with why that file is or is not indexed."""
@@ -295,7 +298,7 @@ class Engine:
 
 
 def _start_deep_search() -> "DeepSearch":
-    from fc_lsp.remote.deep import DeepSearch
+    from fc_lsp.deep.deep import DeepSearch
 
     return DeepSearch()
 

@@ -29,6 +29,11 @@ class Kind(IntEnum):
     STRUCT = 23
 
 
+TYPE_KINDS = frozenset({Kind.CLASS, Kind.STRUCT, Kind.INTERFACE, Kind.ENUM, Kind.MODULE})
+# A hit shows a whole definition of up to this many lines.
+WHOLE_DEFINITION_LINES = 40
+
+
 class Options(Struct, frozen=True, kw_only=True):
     """What a search and a request for related code have in common."""
 

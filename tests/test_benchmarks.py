@@ -10,10 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks import corpus, definitions, metrics, mining, quick, typed_sets
-from benchmarks.client import Client, RpcError, ServerGoneError
-from benchmarks.corpus import Corpus, Query, Repository
-from benchmarks.metrics import Place
+from benchmarks.harness import metrics, quick
+from benchmarks.harness.client import Client, RpcError, ServerGoneError
+from benchmarks.harness.metrics import Place
+from benchmarks.sets import corpus, definitions, mining, typed_sets
+from benchmarks.sets.corpus import Corpus, Query, Repository
 from tests.support.sandbox import write_files
 
 SCRIPTED_SERVER = """

@@ -10,24 +10,26 @@ import fc_lsp
 PACKAGE = Path(fc_lsp.__file__).parent
 LAYERS = [
     {"__main__", "cli"},
-    {"lsp"},
+    {"lsp", "mcp"},
+    {"present"},
     {"engine"},
-    {"reporting", "view"},
-    {"workspace"},
+    {"deep"},
+    {"navigate"},
     {"search"},
-    {"remote"},
+    {"workspace"},
     {"index"},
+    {"syntax", "embedding"},
     {"files"},
-    {"__init__", "child", "errors", "memory", "notices", "settings", "status", "storage", "text", "types", "wire"},
+    {"__init__", "errors", "notices", "settings", "storage", "text", "types"},
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
 KEEPERS = {
     "pygls": "lsp/",
     "lsprotocol": "lsp/",
-    "httpx": "remote/",
+    "httpx": "deep/",
     "watchdog": "files/",
-    "semble": "index/semble_parts.py",
-    "semble_grammars": "index/semble_parts.py",
+    "semble": "syntax/semble_parts.py",
+    "semble_grammars": "syntax/semble_parts.py",
 }
 MODULES = sorted(path.relative_to(PACKAGE).as_posix() for path in PACKAGE.rglob("*.py"))
 

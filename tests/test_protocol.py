@@ -3,7 +3,7 @@ import json
 import pytest
 from lsprotocol import converters, types
 
-from benchmarks.client import RpcError, frame
+from benchmarks.harness.client import RpcError, frame
 from tests.support.sandbox import codes, write_files
 from tests.support.shop import SHOP
 

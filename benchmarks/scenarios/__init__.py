@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks import report, sources, timing
-from benchmarks.client import Client
-from benchmarks.corpus import Corpus
-from benchmarks.servers import Server
+from benchmarks.harness import report, timing
+from benchmarks.harness.client import Client
+from benchmarks.harness.servers import Server
+from benchmarks.sets import sources
+from benchmarks.sets.corpus import Corpus
 
 SPREAD = ["Median, ms", "95th percentile, ms", "Slowest, ms"]
 

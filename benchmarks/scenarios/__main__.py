@@ -1,5 +1,7 @@
-from benchmarks import corpus, model, scenarios, servers, timing
+from benchmarks import model, scenarios
+from benchmarks.harness import servers, timing
 from benchmarks.scenarios import change, cold, command_line, long_day, request_paths, scale
+from benchmarks.sets import corpus
 
 # Each with the sizes that it runs on by default.
 SCENARIOS = {

@@ -6,10 +6,11 @@ import subprocess
 from collections import Counter
 from pathlib import Path
 
-from benchmarks import report, servers, sources, timing
-from benchmarks.client import Client
-from benchmarks.metrics import Place, meets
+from benchmarks.harness import report, servers, timing
+from benchmarks.harness.client import Client
+from benchmarks.harness.metrics import Place, meets
 from benchmarks.scenarios import SPREAD, Setup, open_document, ordinary_files, spread
+from benchmarks.sets import sources
 
 _BUFFER_LINES = 5000
 _SWITCHED_FILES = 1000

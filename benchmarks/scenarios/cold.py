@@ -9,9 +9,10 @@ from typing import Any
 
 import psutil
 
-from benchmarks import processes, report, servers, sources, timing
-from benchmarks.metrics import recall
+from benchmarks.harness import processes, report, servers, timing
+from benchmarks.harness.metrics import recall
 from benchmarks.scenarios import SPREAD, Setup, open_document, spread
+from benchmarks.sets import sources
 
 _EVENTS = ("Answer to `initialize`", "First hits", "First labelled answer", "Open file", "Changed file", "`ready`")
 

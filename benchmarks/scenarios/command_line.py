@@ -5,7 +5,7 @@ import sysconfig
 from pathlib import Path
 from statistics import median
 
-from benchmarks import report, timing
+from benchmarks.harness import report, timing
 from benchmarks.scenarios import Setup
 
 _CALLS = 9

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from benchmarks import processes, report, servers, timing
-from benchmarks.client import Client
+from benchmarks.harness import processes, report, servers, timing
+from benchmarks.harness.client import Client
 from benchmarks.scenarios import SPREAD, Setup, ordinary_files, spread
 
 _SETTLING_SECONDS = 3

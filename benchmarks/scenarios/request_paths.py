@@ -7,9 +7,10 @@ from typing import Any
 
 from semble.index.files import detect_language
 
-from benchmarks import report, servers, sources, timing
-from benchmarks.client import Client
+from benchmarks.harness import report, servers, timing
+from benchmarks.harness.client import Client
 from benchmarks.scenarios import SPREAD, Setup, ordinary_files, spread
+from benchmarks.sets import sources
 
 _SAMPLES = 50
 

@@ -5,8 +5,9 @@ import shutil
 from contextlib import nullcontext
 from pathlib import Path
 
-from benchmarks import corpus, processes, report, servers, sources, timing
+from benchmarks.harness import processes, report, servers, timing
 from benchmarks.scenarios import SPREAD, Setup, spread
+from benchmarks.sets import corpus, sources
 
 
 def run(setup: Setup) -> None:

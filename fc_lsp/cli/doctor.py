@@ -7,15 +7,16 @@ import threading
 from fc_lsp import __version__, storage
 from fc_lsp.cli.remote import describe_credential
 from fc_lsp.cli.waiting import await_model
+from fc_lsp.embedding.model_source import ModelSource
 from fc_lsp.files import git
 from fc_lsp.files.languages import Languages
 from fc_lsp.files.tree import Tree
-from fc_lsp.files.watcher import start_watcher
-from fc_lsp.index import cache, semble_parts
-from fc_lsp.index.model_source import ModelSource
-from fc_lsp.reporting import model_advice
+from fc_lsp.files.watch.watcher import start_watcher
+from fc_lsp.index.cache import shelf
 from fc_lsp.settings import Settings, load_settings
+from fc_lsp.syntax import semble_parts
 from fc_lsp.text import printable
+from fc_lsp.workspace.reporting import model_advice
 
 Check = tuple[bool, str]
 
@@ -68,7 +69,7 @@ def _cache() -> Check:
             probe.write(bytes(4096))
     except OSError as error:
         return False, f"{folder} cannot be written ({error.strerror}). Fix that, or set FC_LSP_CACHE_DIR."
-    return True, f"{folder}, {cache.size_of(folder) / 1e6:.0f} MB"
+    return True, f"{folder}, {shelf.size_of(folder) / 1e6:.0f} MB"
 
 
 def _git() -> Check:

@@ -48,7 +48,7 @@ def _run(arguments: argparse.Namespace) -> int:
 def _serve(arguments: argparse.Namespace) -> int:
     import gc
 
-    from fc_lsp.child import start_worker
+    from fc_lsp.index.workers.launch import start_worker
 
     if sys.stdin.isatty():
         print("fc-lsp: serving LSP on standard input. To search from here, see `fc-lsp --help`.", file=sys.stderr)
@@ -56,8 +56,8 @@ def _serve(arguments: argparse.Namespace) -> int:
     # The imports make many objects and free none.
     gc.disable()
     from fc_lsp.lsp.server import serve
-    from fc_lsp.memory import share_one_heap
     from fc_lsp.settings import load_settings, narrow_remote
+    from fc_lsp.workspace.memory import share_one_heap
 
     gc.freeze()
     gc.enable()

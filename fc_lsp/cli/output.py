@@ -9,10 +9,10 @@ from pathlib import Path
 
 import msgspec
 
-from fc_lsp import wire
-from fc_lsp.status import Status
+from fc_lsp.present import wire
 from fc_lsp.text import printable
 from fc_lsp.types import Hit, Kind, Notice, SearchResult
+from fc_lsp.workspace.status import Status
 
 _PREVIEW_LINES = 8
 _MAX_LINE = 400

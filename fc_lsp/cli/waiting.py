@@ -7,8 +7,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
+from fc_lsp.embedding.model_source import ModelSource
 from fc_lsp.engine import Engine
-from fc_lsp.index.model_source import ModelSource
 
 _QUIET_SECONDS = 0.7
 _REFRESH_SECONDS = 0.1

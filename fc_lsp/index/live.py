@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from fc_lsp.files.reasons import Reason
-from fc_lsp.index.jobs import Record
 from fc_lsp.index.segment import Segment
 from fc_lsp.index.snapshot import Part
+from fc_lsp.index.workers.jobs import Record
 
 # Sizes are bytes of source. The cap bounds the memory that one merge takes.
 _MAX_SEGMENT_BYTES = 200_000_000

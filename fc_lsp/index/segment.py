@@ -14,17 +14,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fc_lsp.types import Kind
-
-# A hit shows a whole definition of up to this many lines.
-WHOLE_DEFINITION_LINES = 40
 # A place's lines take the low bits of a mask, and the top bit marks a term in the name of a definition.
 PLACE_LINES = 31
 IN_DEFINED_NAME = 1 << PLACE_LINES
 MAX_PLACES = 65_535
 IMPORT_BITS = 1024
 _RESIDENT_BYTES = 48_000_000
-TYPE_KINDS = frozenset({Kind.CLASS, Kind.STRUCT, Kind.INTERFACE, Kind.ENUM, Kind.MODULE})
 
 
 class Seen(IntFlag):

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fc_lsp.files.reading import digest_of, read_source, read_span
-from fc_lsp.index.jobs import Record
 from fc_lsp.index.segment import Segment
+from fc_lsp.index.workers.jobs import Record
 
 
 class StaleError(Exception):

@@ -9,8 +9,8 @@ import numpy as np
 import Stemmer
 from numpy.typing import NDArray
 
-from fc_lsp.index import semble_parts
 from fc_lsp.index.segment import IMPORT_BITS
+from fc_lsp.syntax import semble_parts
 
 # Longer terms are cut. Those are compounds, which their words tell apart.
 TERM_BYTES = 20

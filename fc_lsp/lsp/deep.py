@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 from lsprotocol import types
 
+from fc_lsp.deep import consent
 from fc_lsp.engine import Engine
 from fc_lsp.errors import UserError
 from fc_lsp.lsp.params import Token, Tokens, dig
 from fc_lsp.lsp.session import Session
-from fc_lsp.remote import consent
 from fc_lsp.text import inert
 from fc_lsp.types import SearchRequest, SearchResult
 

@@ -8,7 +8,7 @@ import msgspec
 from fc_lsp.engine import Engine
 from fc_lsp.lsp.session import Progress, Session
 from fc_lsp.notices import Code
-from fc_lsp.status import Status
+from fc_lsp.workspace.status import Status
 
 _INTERVAL_SECONDS = 0.1
 

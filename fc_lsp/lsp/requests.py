@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from lsprotocol import types
 
-from fc_lsp import wire
+from fc_lsp.deep import consent
 from fc_lsp.engine import Engine
 from fc_lsp.errors import UserError
 from fc_lsp.lsp import params as shapes
@@ -16,7 +16,7 @@ from fc_lsp.lsp.deep import DeepSearches
 from fc_lsp.lsp.params import parse
 from fc_lsp.lsp.session import Session, path_of, required_path
 from fc_lsp.notices import Code
-from fc_lsp.remote import consent
+from fc_lsp.present import wire
 from fc_lsp.text import inert
 from fc_lsp.types import Hit, Options, SearchRequest, SearchResult, Selection
 

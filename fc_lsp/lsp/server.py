@@ -18,7 +18,7 @@ from fc_lsp import __version__
 from fc_lsp.engine import Engine
 from fc_lsp.errors import UserError
 from fc_lsp.files.buffers import Buffer
-from fc_lsp.index.pool import Worker
+from fc_lsp.index.workers.pool import Worker
 from fc_lsp.lsp import params as shapes
 from fc_lsp.lsp import transport
 from fc_lsp.lsp.params import parse

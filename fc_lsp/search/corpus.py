@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from fc_lsp.index.model import Model
+from fc_lsp.embedding.model import Model
 from fc_lsp.index.roles import ASIDE
 from fc_lsp.index.segment import FileField, Segment, starts_of
 from fc_lsp.index.snapshot import Part

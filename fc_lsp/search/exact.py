@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from fc_lsp.index import terms
 from fc_lsp.index.roles import ASIDE
-from fc_lsp.index.segment import TYPE_KINDS, DefinitionField, PlaceField, Segment, starts_of
+from fc_lsp.index.segment import DefinitionField, PlaceField, Segment, starts_of
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.indexed_file import IndexedFile
 from fc_lsp.search.postings import Postings, best
 from fc_lsp.search.query import MAX_WORDS, Query
-from fc_lsp.types import Kind
+from fc_lsp.types import TYPE_KINDS, Kind
 
 _VALUE_KINDS = frozenset({Kind.VARIABLE, Kind.CONSTANT, Kind.PROPERTY})
 _MAX_NAMESAKES = 50

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from fc_lsp.index.segment import WHOLE_DEFINITION_LINES, DefinitionField
+from fc_lsp.index.segment import DefinitionField
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.indexed_file import IndexedFile
-from fc_lsp.types import Hit, Kind
+from fc_lsp.types import WHOLE_DEFINITION_LINES, Hit, Kind
 
 PREVIEW_CHARACTERS = 4000
 # The lines shown on each side of the best one, where there is no short definition to show whole.

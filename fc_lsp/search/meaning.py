@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from fc_lsp.index.model import VECTOR_NORM, packed_cosines
+from fc_lsp.embedding.model import VECTOR_NORM, packed_cosines
 from fc_lsp.index.segment import PlaceField
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.hits import Spot

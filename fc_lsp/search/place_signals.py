@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fc_lsp.index.model import packed_cosines
+from fc_lsp.embedding.model import packed_cosines
 from fc_lsp.index.segment import PLACE_LINES, PlaceField, Seen
 from fc_lsp.search.postings import Candidates, best, line_bits, sums
 from fc_lsp.search.wording import Wording

@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from benchmarks.client import Client
+from benchmarks.harness.client import Client
 
 COMMAND = [sys.executable, "-P", "-m", "fc_lsp"]
 _INHERITED = ("PATH", "LANG", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR", "PATHEXT", "LD_LIBRARY_PATH")

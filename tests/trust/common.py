@@ -62,7 +62,7 @@ def fresh_answers(box):
 
 def inject(box, *, server="", worker=""):
     """Run that code first in each server or command, and in each worker."""
-    code = f"import os, sys\nexec({textwrap.dedent(worker)!r} if 'fc_lsp.index.worker' in sys.orig_argv else "
+    code = f"import os, sys\nexec({textwrap.dedent(worker)!r} if 'fc_lsp.index.workers.worker' in sys.orig_argv else "
     write_files(box.home / "faults", {"sitecustomize.py": f"{code}{textwrap.dedent(server)!r})\n"})
     box.env["PYTHONPATH"] = str(box.home / "faults")
 
@@ -80,7 +80,7 @@ def workers(editor):
     found = []
     for child in psutil.Process(editor.process.pid).children(recursive=True):
         with suppress(psutil.Error):
-            found += [child] * ("fc_lsp.index.worker" in child.cmdline())
+            found += [child] * ("fc_lsp.index.workers.worker" in child.cmdline())
     return found
 
 

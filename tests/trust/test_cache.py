@@ -44,7 +44,7 @@ def test_a_restart_parses_only_what_changed(box):
     box.serve(SHOP).close()
     log = box.home / "parsed"
     spy = f"""
-    import fc_lsp.index.outline as module
+    import fc_lsp.syntax.definitions as module
     def outline(text, *rest, real=module.outline):
         with open({str(log)!r}, "ab") as file:
             file.write(text)

@@ -8,11 +8,11 @@ import psutil
 import pytest
 import xxhash
 
-from fc_lsp.index.cache import Shelf
+from fc_lsp.index.cache.shelf import Shelf
+from fc_lsp.index.cache.store import Store
 from fc_lsp.index.live import LiveIndex, live_paths
-from fc_lsp.index.store import Store
 from fc_lsp.settings import Settings
-from tests.remote.test_fuzz import SECONDS, SEED
+from tests.deep.test_fuzz import SECONDS, SEED
 from tests.support.shop import SHOP
 
 SHORT_RUN = 500

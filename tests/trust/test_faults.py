@@ -12,7 +12,7 @@ from collections import Counter
 import psutil
 import pytest
 
-from benchmarks.client import ServerGoneError
+from benchmarks.harness.client import ServerGoneError
 from tests.support.sandbox import codes, eventually
 from tests.trust.common import (
     answers,
@@ -44,7 +44,7 @@ STAGES = {
     "publishing": (("store.py", "cache.py", "storage.py"), "upkeep", 340),
 }
 BAD_GRAMMAR = """
-import ctypes, itertools, fc_lsp.index.outline as module
+import ctypes, itertools, fc_lsp.syntax.definitions as module
 def outline(text, language, use_grammar, real=module.outline):
     if use_grammar and b"poison" in text:
         {}

@@ -5,7 +5,7 @@ import threading
 import pytest
 from lsprotocol import types
 
-from benchmarks.client import RpcError
+from benchmarks.harness.client import RpcError
 from tests.support.sandbox import eventually
 from tests.support.shop import SHOP
 from tests.trust.common import inject
@@ -34,7 +34,7 @@ def test_nothing_is_sent_before_initialized(box):
 
 def test_initialize_does_not_wait_for_the_model_and_a_library_cannot_print_into_the_protocol(box):
     noisy = """
-    import threading, fc_lsp.index.model as module
+    import threading, fc_lsp.embedding.model as module
     module.Model.__init__ = lambda *_: (print("noise", flush=True), threading.Event().wait())
     """
     inject(box, server=noisy)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks.client import RpcError
+from benchmarks.harness.client import RpcError
 from tests.support.sandbox import Sandbox, codes
 from tests.support.shop import SHOP
 from tests.trust.common import folder_status, indexed, inject, linux_only, marked

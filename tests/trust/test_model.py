@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from fc_lsp.index.semble_parts import DEFAULT_MODEL
+from fc_lsp.embedding.model_source import DEFAULT_MODEL
 from tests.support.models import build_model
 from tests.support.sandbox import codes
 from tests.support.shop import SHOP
@@ -63,7 +63,7 @@ def test_a_download_cut_short_is_finished_by_the_next_run(box, hub):
 
 
 def test_a_stalled_download_is_given_up(box, hub):
-    inject(box, server="import fc_lsp.index.model_source as module\nmodule._STALL_SECONDS = 1")
+    inject(box, server="import fc_lsp.embedding.model_source as module\nmodule._STALL_SECONDS = 1")
     hub.release.clear()
     assert "stalled" in box.serve().wait_ready()["model"]["problem"]
     assert codes(box.run_json("search", "Backoff")) == ["FC_MODEL_MISSING"]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.client import RpcError
+from benchmarks.harness.client import RpcError
 from tests.support.sandbox import write_files
 from tests.trust.common import MARKED, indexed, marked, posix_only
 

@@ -21,8 +21,8 @@ from tests.trust.common import (
 )
 
 RECURSIVE = """
-import fc_lsp.files.watcher, fc_lsp.files.watcher_recursive
-fc_lsp.files.watcher.start_watcher = fc_lsp.files.watcher_recursive.RecursiveWatcher
+import fc_lsp.files.watch.watcher, fc_lsp.files.watch.recursive
+fc_lsp.files.watch.watcher.start_watcher = fc_lsp.files.watch.recursive.RecursiveWatcher
 """
 WATCH_LIMIT = """
 import ctypes, errno
@@ -175,9 +175,9 @@ def test_a_watcher_that_fails_carries_on_and_in_the_end_polls(box):
 
 def test_a_dead_recursive_watcher_is_replaced(box):
     die = """
-def on_any_event(watcher, event, real=fc_lsp.files.watcher_recursive.RecursiveWatcher.on_any_event):
+def on_any_event(watcher, event, real=fc_lsp.files.watch.recursive.RecursiveWatcher.on_any_event):
     return sys.exit() if event.src_path.endswith("bomb.py") else real(watcher, event)
-fc_lsp.files.watcher_recursive.RecursiveWatcher.on_any_event = on_any_event
+fc_lsp.files.watch.recursive.RecursiveWatcher.on_any_event = on_any_event
 """
     inject(box, server=RECURSIVE + die)
     editor = box.serve()

@@ -1,0 +1,1 @@
+"""Running the servers, and scoring and printing what they answer."""

@@ -1,0 +1,83 @@
+"""The servers under comparison, each run with an empty home and a cache folder of its own."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from semble_grammars.cache import cache_dir as grammar_dir
+
+from benchmarks.harness.client import Client
+from benchmarks.harness.metrics import Place
+
+PROJECT = Path(__file__).resolve().parents[2]
+_PRIVATE_VARIABLES = ("XDG_", "HF_", "SEMBLE_", "FC_LSP_", "WINDSURF_", "WS_", "PYTHONDONTWRITEBYTECODE")
+_LONGEST_INDEXING = 3600
+
+
+class Server(NamedTuple):
+    name: str
+    module: str
+    model: Path | None
+
+    def environment(self, state: Path) -> dict[str, str]:
+        """`state` holds the home and the cache: a second start with the same one is a restart."""
+        home = state / "home"
+        home.mkdir(parents=True, exist_ok=True)
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(_PRIVATE_VARIABLES)}
+        return inherited | {
+            **dict.fromkeys(["HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"], str(home)),
+            **dict.fromkeys(["FC_LSP_CACHE_DIR", "SEMBLE_CACHE_LOCATION"], str(state / "cache")),
+            "SEMBLE_GRAMMARS_CACHE_DIR": str(grammar_dir()),
+            "SEMBLE_MODEL_NAME": str(self.model or state / "no-model"),
+            "HF_HUB_OFFLINE": "1",
+        }
+
+    def start(self, state: Path) -> Client:
+        command = [sys.executable, "-m", self.module]
+        return Client(command, env=self.environment(state), cwd=PROJECT, timeout=_LONGEST_INDEXING)
+
+    def await_ready(self, client: Client) -> None:
+        found, expected = client.wait_ready()["model"]["state"], "loaded" if self.model else "missing"
+        if found != expected:
+            raise RuntimeError(f"The model of {self.name} is {found}, not {expected}.\n{client.stderr}")
+
+    @contextmanager
+    def serving(self, folder: Path, state: Path) -> Iterator[Client]:
+        with self.start(state) as client:
+            client.initialize(folder)
+            self.await_ready(client)
+            yield client
+
+
+def semble(model: Path) -> Server:
+    return Server("Semble", "benchmarks.harness.baseline", model)
+
+
+def fc_lsp(model: Path | None) -> Server:
+    return Server("fc-lsp" if model else "fc-lsp, no model", "fc_lsp", model)
+
+
+@contextmanager
+def scratch(parent: Path | None = None) -> Iterator[Path]:
+    if parent:
+        parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=parent, prefix="scratch-") as folder:
+        yield Path(folder).resolve()
+
+
+def places(result: dict[str, Any]) -> list[Place]:
+    return [Place(hit["path"], hit["startLine"], hit["endLine"]) for hit in result["hits"]]
+
+
+def search(client: Client, query: str, **options: Any) -> list[Place]:
+    return places(client.request("fc/search", {"query": query, **options}))
+
+
+def cursor_at(file: Path, line: int) -> dict[str, Any]:
+    """The params of `fc/related` for a 1-based line."""
+    position = {"line": line - 1, "character": 0}
+    return {"textDocument": {"uri": file.as_uri()}, "range": {"start": position, "end": position}}

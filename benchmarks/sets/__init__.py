@@ -1,0 +1,1 @@
+"""The repositories and the queries that the benchmarks ask."""

@@ -1,0 +1,176 @@
+"""The virtual root `/codebase`: all that the service can see, and the guard on every path that it names."""
+
+import os
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from fc_lsp import text
+from fc_lsp.deep.budget import Budget
+from fc_lsp.files.globs import PathGlobs
+from fc_lsp.types import Hit, WorkspaceView
+
+ROOT = "/codebase"
+
+_MAX_KEPT_BYTES = 64 << 20
+# Follows `/` in sort order, so `folder + _AFTER_SLASH` bounds everything below a folder.
+_AFTER_SLASH = "0"
+
+
+class Share(NamedTuple):
+    """A workspace folder, with the consent for it and for the places below it, as `consent.boundaries` gives it."""
+
+    view: WorkspaceView
+    consent: Mapping[str, bool]
+
+
+class Place(NamedTuple):
+    """A file or folder that passed the guard. Only `Codebase` makes one."""
+
+    path: str
+    is_folder: bool
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+
+class Span(NamedTuple):
+    """Lines of a file under `/codebase`, 1-based and inclusive, not yet checked."""
+
+    path: str
+    start: int
+    end: int
+
+
+class Codebase:
+    """A path is looked up in the list of visible files and never on disk, so no spelling leads anywhere else."""
+
+    def __init__(self, shares: Sequence[Share], deny: Sequence[str], budget: Budget) -> None:
+        self.budget = budget
+        self.root = Place(ROOT, is_folder=True)
+        self._mounts = _mount_points([share.view.root for share in shares])
+        self._real_roots = _real_root_patterns(self._mounts)
+        self._sources: dict[str, tuple[WorkspaceView, str]] = {}
+        self._kept: dict[str, bytes | None] = {}
+        self._kept_bytes = 0
+        denied = PathGlobs(deny, ignore_case=True) if deny else None
+        for view, consent in shares:
+            mount = self._mounts[view.root]
+            for path in view.paths():
+                if _can_be_named(path) and _has_consent(consent, path) and not (denied and denied.matches(path)):
+                    self._sources[f"{mount}/{path}"] = view, path
+        self._paths = sorted(self._sources)
+
+    def locate(self, spelt: str) -> Place | None:
+        relative = spelt.removeprefix("./")
+        path = spelt if spelt.startswith("/") else ROOT if relative == "." else f"{ROOT}/{relative}"
+        if path in self._sources:
+            return Place(path, is_folder=False)
+        folder = path.removesuffix("/")
+        start, end = self._bounds(folder)
+        return Place(folder, is_folder=True) if start < end and f"{folder}/".startswith(f"{ROOT}/") else None
+
+    def place_of(self, hit: Hit) -> Place | None:
+        return self.locate(f"{self._mounts[hit.root]}/{hit.path}") if hit.root in self._mounts else None
+
+    def files(self, place: Place) -> list[Place]:
+        """The file itself, or all below a folder. `read` may still refuse one for its content."""
+        if not place.is_folder:
+            return [place]
+        start, end = self._bounds(place.path)
+        return [Place(path, False) for path in self._paths[start:end]]
+
+    def children(self, folder: Place) -> Iterator[Place]:
+        index, end = self._bounds(folder.path)
+        while index < end:
+            path = self._paths[index]
+            slash = path.find("/", len(folder.path) + 1)
+            child = Place(path, is_folder=False) if slash < 0 else Place(path[:slash], is_folder=True)
+            yield child
+            index = self._bounds(child.path)[1] if child.is_folder else index + 1
+
+    def is_listed(self, place: Place) -> bool:
+        """Listings leave out a file that the policy refuses for its content."""
+        return place.is_folder or self.read(place) is not None
+
+    def read(self, file: Place) -> bytes | None:
+        self.budget.check()
+        if file.path in self._kept:
+            return self._kept[file.path]
+        view, path = self._sources[file.path]
+        content = view.read(path)
+        size = len(content or b"")
+        self.budget.files -= 1
+        self.budget.bytes_read -= size
+        content = content and self._without_real_roots(content)
+        if self._kept_bytes + size <= _MAX_KEPT_BYTES:
+            self._kept[file.path] = content
+            self._kept_bytes += size
+        return content
+
+    def lines(self, file: Place) -> list[str] | None:
+        content = self.read(file)
+        return None if content is None else content.decode(errors="replace").removesuffix("\n").split("\n")
+
+    def hit(self, span: Span) -> Hit | None:
+        """Those lines as they are now, if the guard passes the path and all of them exist."""
+        place = self.locate(span.path)
+        if place is None or place.is_folder or not 1 <= span.start <= span.end:
+            return None
+        view, path = self._sources[place.path]
+        return view.hit(path, span.start, span.end)
+
+    def scrub(self, outgoing: str) -> str:
+        """Queries and files can spell out where the workspace is."""
+        return self._without_real_roots(text.well_formed(outgoing).encode()).decode(errors="replace")
+
+    def _without_real_roots(self, content: bytes) -> bytes:
+        for spelling, pattern, mount in self._real_roots:
+            if spelling in content:
+                content = pattern.sub(mount, content)
+        return content
+
+    def _bounds(self, folder: str) -> tuple[int, int]:
+        return bisect_left(self._paths, f"{folder}/"), bisect_left(self._paths, folder + _AFTER_SLASH)
+
+
+def _mount_points(roots: Sequence[str]) -> dict[str, str]:
+    """One folder is the virtual root. Several each stand below it under their own name."""
+    if len(roots) == 1:
+        return {roots[0]: ROOT}
+    mounts: dict[str, str] = {}
+    for root in roots:
+        mount = f"{ROOT}/" + (re.sub(r"[^\w-]+", "_", os.path.basename(root)) or "_")
+        while mount in mounts.values():
+            mount += "_"
+        mounts[root] = mount
+    return mounts
+
+
+def _real_root_patterns(mounts: Mapping[str, str]) -> list[tuple[bytes, re.Pattern[bytes], bytes]]:
+    patterns = []
+    for root in sorted(mounts, key=len, reverse=True):
+        portable = root.replace("\\", "/")
+        for spelling in dict.fromkeys((root, portable, root.replace("\\", "\\\\"))):
+            literal = text.well_formed(spelling).encode()
+            pattern = re.escape(literal)
+            if portable.count("/") < 2:
+                # A root as short as `/app` is also part of `./app` and `/application`.
+                pattern = rb"(?<![\w.])%s(?![\w-])" % pattern
+            if portable.strip("/"):
+                patterns.append((literal, re.compile(pattern), mounts[root].encode()))
+    return patterns
+
+
+def _can_be_named(path: str) -> bool:
+    """Results are lines of text, in which such a name could pass for another."""
+    return "\\" not in path and (path.isprintable() or text.printable(path) == path)
+
+
+def _has_consent(consent: Mapping[str, bool], path: str) -> bool:
+    folder = path if len(consent) > 1 else ""
+    while folder not in consent:
+        folder = folder.rpartition("/")[0]
+    return consent[folder]

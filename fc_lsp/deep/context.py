@@ -1,0 +1,95 @@
+"""The first turn's user message: the query, the local hints and the repository map."""
+
+import heapq
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+import re2
+
+from fc_lsp.deep.budget import BudgetSpentError
+from fc_lsp.deep.codebase import ROOT, Codebase, Place
+from fc_lsp.deep.matching import grep
+from fc_lsp.deep.outline import outline
+from fc_lsp.types import Hit
+
+_MAX_QUERY_LENGTH = 2_000
+_MAX_CHUNKS = 5
+_MAX_CHUNK_LENGTH = 900
+_MAX_ANCHORS = 6
+_MAX_LITERALS = 3
+_MAX_WORDS = 16
+# Hints must not cost a pass over a monorepo.
+_FILES_SEARCHED_FOR_LITERALS = 5_000
+_MAP_BYTES = 12 << 10
+_MAP_LEVELS = 3
+_MAX_HITS_ON_MAP = 10
+
+_QUOTED = re.compile(r"""(?<!\w)(["'`])([^\n]{3,60}?)\1(?!\w)""")
+_IDENTIFIER = re.compile(r"(?<!\w)(?=\w*(?:[^\W_]_[^\W_]|[a-z][A-Z]))\w{4,60}(?!\w)")
+_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[^\W_]{3,}")
+_FILLER = re.compile(r"and|are|code|does|file|for|from|how|into|that|the|this|what|when|where|which|with")
+
+
+class Opening(NamedTuple):
+    problem: str
+    hints: str
+    repository_map: str
+
+
+def opening(codebase: Codebase, query: str, hits: Sequence[Hit] | None) -> Opening:
+    """Without `hits`, nothing in it comes from a local search."""
+    query = codebase.scrub(query)[:_MAX_QUERY_LENGTH]
+    sections: dict[str, list[str]] = {}
+    focus: list[Place] = []
+    if hits is not None:
+        visible = [(place, hit) for hit in hits if (place := codebase.place_of(hit)) and codebase.is_listed(place)]
+        named = _paths_with_query_words(codebase, query)
+        focus = [place for place, _ in visible[:_MAX_HITS_ON_MAP]] + named
+        sections = {
+            "Local search suggests (unverified):": [_chunk(codebase, *pair) for pair in visible[:_MAX_CHUNKS]],
+            "Paths that hold words of the query:": [place.path for place in named],
+            "Lines that hold literals of the query:": _lines_with_literals(codebase, query, focus),
+        }
+    drawn = outline(
+        codebase, codebase.root, levels=_MAP_LEVELS, max_lines=_MAP_BYTES, max_bytes=_MAP_BYTES, focus=focus
+    )
+    return Opening(
+        f"Problem Statement: {query}",
+        "\n\n".join("\n".join([heading, *rows]) for heading, rows in sections.items() if rows),
+        "\n".join([f"Repo Map (tree -L {drawn.depth} {ROOT}):", "```text", *drawn.lines, "```"]),
+    )
+
+
+def _chunk(codebase: Codebase, place: Place, hit: Hit) -> str:
+    lines = (codebase.lines(place) or [])[hit.start_line - 1 : hit.end_line]
+    return f"{place.path}:L{hit.start_line}-{hit.end_line}\n" + "\n".join(lines)[:_MAX_CHUNK_LENGTH]
+
+
+def _paths_with_query_words(codebase: Codebase, query: str) -> list[Place]:
+    spoken = dict.fromkeys(word.lower() for word in _WORD.findall(query))
+    words = [word for word in spoken if not _FILLER.fullmatch(word)][:_MAX_WORDS]
+    scored = []
+    for file in codebase.files(codebase.root):
+        path = file.path[len(ROOT) :].lower()
+        if found := [word for word in words if word in path]:
+            name = file.name.lower()
+            score = sum(1 + (word in name) + name.startswith(f"{word}.") for word in found)
+            scored.append((-score, len(path), file))
+    best = (file for _, _, file in heapq.nsmallest(4 * _MAX_ANCHORS, scored))
+    return list(islice(filter(codebase.is_listed, best), _MAX_ANCHORS))
+
+
+def _lines_with_literals(codebase: Codebase, query: str, likely: Sequence[Place]) -> list[str]:
+    literals = list(dict.fromkeys([literal for _, literal in _QUOTED.findall(query)] + _IDENTIFIER.findall(query)))
+    if not literals:
+        return []
+    files = list(dict.fromkeys([*likely, *codebase.files(codebase.root)[:_FILES_SEARCHED_FOR_LITERALS]]))
+    rows: list[str] = []
+    with suppress(BudgetSpentError):
+        for literal in literals[:_MAX_LITERALS]:
+            matches = islice(grep(codebase, re2.escape(literal), files), _MAX_ANCHORS // _MAX_LITERALS)
+            rows += (f"{match.path}:{match.line}:{match.text[:200]}" for match in matches)
+    return list(dict.fromkeys(rows))

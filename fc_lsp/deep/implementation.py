@@ -1,0 +1,70 @@
+"""Finding the code under test, for an answer that names nothing but tests."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import islice
+from posixpath import commonpath
+
+from msgspec import structs
+
+from fc_lsp.deep.budget import BudgetSpentError
+from fc_lsp.deep.codebase import ROOT, Codebase, Place, Span
+from fc_lsp.index.roles import FileRole, known_name, roles_of
+from fc_lsp.types import Hit
+
+_MAX_ADDED = 3
+_LINES_ADDED = 40
+_IMPORT = re.compile(r"""\s*(?:from|import|use|using|#\s*include|alias)\b|.*\b(?:require(?:_\w+)?\b|from\s+["'])""")
+_MAX_IMPORT_LENGTH = 300
+_WORD = re.compile(r"[\w-]+")
+_DEFINITION = re.compile(r"\b(?:def|class|function|func|fn|fun|struct|interface|trait|enum|module|const)\s+(\w+)")
+
+
+def implementations(codebase: Codebase, answer: Sequence[Hit], spans_read: Sequence[Span]) -> list[Hit]:
+    """What the model read besides tests, or else what the tests import. The service named neither."""
+    if not all(_is_test(hit.path) for hit in answer):
+        return []
+    spans = [span for span in spans_read if _is_implementation(span.path)]
+    if not spans:
+        with suppress(BudgetSpentError):
+            for test in answer[:_MAX_ADDED]:
+                spans += _imported_by(codebase, test)
+    hits = filter(None, map(codebase.hit, dict.fromkeys(spans)))
+    return [structs.replace(hit, source="local") for hit in islice(hits, _MAX_ADDED)]
+
+
+def _is_test(path: str) -> bool:
+    return bool(roles_of(path, b"") & FileRole.TEST)
+
+
+def _is_implementation(virtual_path: str) -> bool:
+    path = virtual_path.removeprefix(f"{ROOT}/")
+    return not _is_test(path) and not path.endswith((".md", ".rst", ".txt", ".json", ".toml", ".yaml", ".yml"))
+
+
+def _imported_by(codebase: Codebase, test: Hit) -> list[Span]:
+    place = codebase.place_of(test)
+    lines = codebase.lines(place) if place else None
+    if not place or not lines:
+        return []
+    imports = [line for line in lines if len(line) <= _MAX_IMPORT_LENGTH and _IMPORT.match(line)]
+    imported = set(_WORD.findall("\n".join(imports)))
+    used = set(re.findall(r"\w+", "\n".join(lines[test.start_line - 1 : test.end_line])))
+
+    def likelihood(file: Place) -> tuple[bool, int, int]:
+        folders_named = len(imported.intersection(file.path.split("/")[2:-1]))
+        return known_name(file.path) in place.name, folders_named, len(commonpath([file.path, place.path]))
+
+    files = (file for file in codebase.files(codebase.root) if known_name(file.path) in imported)
+    ranked = sorted((file for file in files if _is_implementation(file.path)), key=likelihood, reverse=True)
+    best_by_name = {known_name(file.path): file for file in reversed(ranked)}
+    chosen = [file for file in ranked if best_by_name[known_name(file.path)] == file]
+    return [_best_part(codebase, file, used) for file in chosen[:_MAX_ADDED]]
+
+
+def _best_part(codebase: Codebase, file: Place, used: set[str]) -> Span:
+    """From the first definition that the test uses, or else from the top."""
+    lines = codebase.lines(file) or []
+    start = next((number for number, line in enumerate(lines, 1) if used.intersection(_DEFINITION.findall(line))), 1)
+    return Span(file.path, start, min(len(lines), start + _LINES_ADDED - 1))

@@ -1,0 +1,81 @@
+"""A workspace as deep search may see it."""
+
+import os
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from itertools import compress
+
+import msgspec
+
+from fc_lsp.files.languages import Languages
+from fc_lsp.files.reading import Limits, judge, read_source
+from fc_lsp.files.reasons import Reason
+from fc_lsp.files.secrets import holds_private_key
+from fc_lsp.files.tree import Tree
+from fc_lsp.index.snapshot import StaleError
+from fc_lsp.search.corpus import Corpus
+from fc_lsp.search.filters import Filter
+from fc_lsp.search.hits import hit_of_lines, plain_hit
+from fc_lsp.settings import Settings
+from fc_lsp.types import Hit
+from fc_lsp.workspace.writer import Workspace
+
+
+class View:
+    """Applies the user's own types and limits on top of the workspace's, which a cloned repository may have widened."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        tree: Tree,
+        user: Settings,
+        languages: Languages,
+        wanted: Filter,
+        corpus: Corpus | None,
+    ) -> None:
+        self.root = workspace.root
+        self.version: Hashable = (workspace.changes, id(workspace), wanted)
+        self._tree, self._languages, self._wanted, self._corpus = tree, languages, wanted, corpus
+        self._buffers = workspace.buffers
+        self._limits = Limits(user.max_file_bytes, user.max_line_length)
+
+    @cached_property
+    def repositories(self) -> Sequence[str]:
+        return self._tree.repositories()
+
+    @cached_property
+    def _files(self) -> dict[str, str]:
+        paths = {path for path, _ in self._tree.files()}
+        paths.update(path for path in list(self._buffers) if not isinstance(self._tree.judge(path), Reason))
+        typed = {path: each for path in sorted(paths) if (each := self._languages.of_name(path.rpartition("/")[2]))}
+        return dict(compress(typed.items(), self._wanted.allows(list(typed), list(typed.values())).tolist()))
+
+    def paths(self) -> Sequence[str]:
+        return list(self._files)
+
+    def read(self, path: str) -> bytes | None:
+        language = self._files.get(path)
+        if language is None or (self._tree.language(path) is None and isinstance(self._tree.judge(path), Reason)):
+            return None
+        text = self._buffers.get(path)
+        if text is None:
+            location = os.path.join(self.root, *path.split("/"))
+            # A folder on the way may have become a link since it was listed.
+            if os.path.realpath(folder := os.path.dirname(location)) != folder:
+                return None
+            text = read_source(location, self._limits.max_file_bytes).text
+        refused = isinstance(judge(text, language, True, self._limits), Reason) or holds_private_key(text)
+        return None if refused else text
+
+    def hit(self, path: str, start_line: int, end_line: int) -> Hit | None:
+        lines = (self.read(path) or b"").decode().removesuffix("\n").split("\n")
+        if not 1 <= start_line <= end_line <= len(lines) or lines == [""]:
+            return None
+        hit = plain_hit(self.root, path, start_line - 1, lines[start_line - 1 : end_line])
+        try:
+            if self._corpus and (file := self._corpus.find(self.root, path)) is not None:
+                titled = hit_of_lines(self._corpus, file, start_line - 1, end_line - 1)
+                hit = titled if titled and titled.preview == hit.preview else hit
+        except StaleError:
+            pass
+        return msgspec.structs.replace(hit, source="remote")

@@ -1,0 +1,1 @@
+"""Models: finding, downloading, loading and quantising them."""

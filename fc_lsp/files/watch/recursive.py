@@ -1,0 +1,64 @@
+"""macOS and Windows, where one recursive watch covers a tree at no cost per folder."""
+
+import os
+from collections.abc import Callable
+
+from watchdog import events
+from watchdog.observers import Observer
+from watchdog.observers.api import BaseObserver
+
+from fc_lsp.files.watch.watcher import Watcher
+
+_CHANGES: list[type[events.FileSystemEvent]] = [
+    *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileMovedEvent, events.FileDeletedEvent),
+    *(events.DirCreatedEvent, events.DirMovedEvent, events.DirDeletedEvent, events.EventsLostEvent),
+    # A change of permissions is not a modification to watchdog.
+    events.FileAttribEvent,
+]
+
+
+class RecursiveWatcher(Watcher, events.FileSystemEventHandler):
+    def __init__(self, root: str, report: Callable[[list[str]], None]) -> None:
+        Watcher.__init__(self, root, report)
+        self._observer: BaseObserver | None = None
+
+    def add(self, folder: str) -> None:
+        """The root is added at each full scan, which is when a dead watch is replaced."""
+        if folder != self.root or (not self.root_was_replaced() and self._is_alive()):
+            return
+        self.close()
+        observer = Observer()
+        try:
+            observer.schedule(self, self.root, recursive=True, event_filter=_CHANGES)
+            observer.start()
+        except (FileNotFoundError, NotADirectoryError):
+            self.health = "watching"  # The workspace looks out for a missing root itself.
+        except OSError as error:
+            self.fall_back_to_polling(f"the folder cannot be watched ({error.strerror or error})")
+        else:
+            self._observer, self.health, self.problem = observer, "watching", ""
+
+    def remove(self, folder: str) -> None:
+        if folder == self.root:
+            self.close()
+
+    def on_any_event(self, event: events.FileSystemEvent) -> None:
+        lost = isinstance(event, events.EventsLostEvent)
+        named = [self.root] if lost else [os.fsdecode(path) for path in (event.src_path, event.dest_path) if path]
+        came_or_went = not isinstance(event, events.FileModifiedEvent | events.FileAttribEvent)
+        if paths := [path for path in named if self.matters(path, came_or_went)]:
+            self.report(paths)
+
+    def flush(self) -> bool:
+        if self._observer is not None and not self._is_alive():
+            self.report([self.root])
+        return False
+
+    def close(self) -> None:
+        if self._observer is not None:
+            self._observer.stop()
+            self._observer = None
+
+    def _is_alive(self) -> bool:
+        observer = self._observer
+        return observer is not None and observer.is_alive() and all(each.is_alive() for each in observer.emitters)

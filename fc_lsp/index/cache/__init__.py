@@ -1,0 +1,1 @@
+"""Segments and listings on disk."""

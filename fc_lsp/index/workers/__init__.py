@@ -1,0 +1,1 @@
+"""The processes that read and parse files, and the pool that runs them."""

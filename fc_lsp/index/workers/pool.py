@@ -1,0 +1,150 @@
+"""Runs jobs in worker processes: one lane for edits, and one low-priority lane per core for bulk work."""
+
+import logging
+import os
+import pickle
+import subprocess
+import threading
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+
+from fc_lsp.files.reading import UNTRUSTED
+from fc_lsp.files.reasons import Reason
+from fc_lsp.index.workers.jobs import Job, Outcome, Record
+from fc_lsp.index.workers.launch import start_worker
+
+log = logging.getLogger(__name__)
+
+# Edits come in bursts, and a worker takes a quarter of a second to start.
+_LINGER_SECONDS = 30
+_MAX_BULK_WORKERS = 16
+# A worker ends its own stuck parse. This is for one that the system has frozen.
+_JOB_SECONDS = 120
+_BLAMELESS_DEATHS = 3
+
+Worker = subprocess.Popen[bytes]
+Done = Callable[[Job, Outcome], None]
+
+
+def core_count() -> int:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(usable, _MAX_BULK_WORKERS)
+
+
+class Pool:
+    def __init__(self, warm: Worker | None = None) -> None:
+        self._changed = threading.Condition()
+        self._queues: dict[bool, deque[tuple[Job, Done]]] = {False: deque(), True: deque()}
+        self._lanes = {False: 0, True: 0}
+        self._workers: set[Worker] = {warm} if warm else set()
+        self._spare = warm
+        self._closed = False
+        if warm:
+            self.warm_up()
+
+    def submit(self, job: Job, done: Done) -> None:
+        """`done` is called on another thread."""
+        with self._changed:
+            self._queues[job.is_bulk].append((job, done))
+            self._open_lane(job.is_bulk)
+            self._changed.notify_all()
+
+    def is_queued(self, number: int) -> bool:
+        """Whether that job is in the edit lane and has not begun."""
+        with self._changed:
+            return any(job.number == number for job, _ in self._queues[False])
+
+    def warm_up(self) -> None:
+        """Have a worker ready for the next edit."""
+        with self._changed:
+            if self._spare is None and not self._lanes[False] and not self._closed:
+                with suppress(OSError):
+                    self._spare = self._take_worker()
+            self._open_lane(False)
+
+    def withdraw(self, root: str) -> None:
+        """Forget a folder's jobs that have not begun."""
+        with self._changed:
+            for is_bulk, queue in self._queues.items():
+                self._queues[is_bulk] = deque(entry for entry in queue if entry[0].root != root)
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+            workers = list(self._workers)
+        for worker in workers:
+            worker.kill()
+            worker.wait()
+
+    def _open_lane(self, is_bulk: bool) -> None:
+        if self._lanes[is_bulk] < (core_count() if is_bulk else 1):
+            self._lanes[is_bulk] += 1
+            threading.Thread(target=self._serve, args=(is_bulk,), name="index-lane", daemon=True).start()
+
+    def _serve(self, is_bulk: bool) -> None:
+        """A bulk lane keeps its worker, whose priority cannot rise again. The edit lane leaves its as the spare."""
+        worker = None
+        while True:
+            with self._changed:
+                if not is_bulk:
+                    self._spare, worker = worker or self._spare, None
+                    self._changed.wait_for(lambda: self._queues[False] or self._closed, _LINGER_SECONDS)
+                    worker, self._spare = self._spare, None
+                if self._closed or not self._queues[is_bulk]:
+                    self._lanes[is_bulk] -= 1
+                    break
+                job, done = self._queues[is_bulk].popleft()
+            worker, outcome = self._run(worker, job)
+            done(job, outcome)
+            del job, outcome
+        self._retire(worker)
+
+    def _run(self, worker: Worker | None, job: Job) -> tuple[Worker | None, Outcome]:
+        """After a death the job runs again, and a file that kills a worker is then indexed without its grammar."""
+        tasks, deaths = list(job.tasks), 0
+        while deaths < _BLAMELESS_DEATHS and not self._closed:
+            announced: list[int] = []
+            try:
+                worker = worker or self._take_worker()
+                return worker, _exchange(worker, job._replace(tasks=tasks, announce=deaths > 0), announced)
+            except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+                self._retire(worker)
+                worker = None
+            if announced and announced[-1] >= 0 and tasks[announced[-1]].use_grammar:
+                log.warning("The grammar failed on %r; indexing it by lines", tasks[announced[-1]].path)
+                tasks[announced[-1]] = tasks[announced[-1]]._replace(use_grammar=False)
+            else:
+                deaths += 1
+        return None, Outcome([Record(UNTRUSTED, 0, False, Reason.FAILED)] * len(tasks), None)
+
+    def _take_worker(self) -> Worker:
+        with self._changed:
+            if self._closed:
+                raise OSError("the pool is closed")
+            worker, self._spare = self._spare or start_worker(), None
+            self._workers.add(worker)
+            return worker
+
+    def _retire(self, worker: Worker | None) -> None:
+        if worker is not None:
+            worker.kill()
+            with suppress(OSError), worker:
+                self._workers.discard(worker)
+
+
+def _exchange(worker: Worker, job: Job, announced: list[int]) -> Outcome:
+    assert worker.stdin is not None
+    assert worker.stdout is not None
+    deadline = threading.Timer(_JOB_SECONDS, worker.kill)
+    deadline.daemon = True
+    deadline.start()
+    try:
+        pickle.dump(job, worker.stdin, pickle.HIGHEST_PROTOCOL)
+        worker.stdin.flush()
+        while not isinstance(reply := pickle.load(worker.stdout), Outcome):
+            announced.append(reply)
+        return reply
+    finally:
+        deadline.cancel()

@@ -1,0 +1,1 @@
+"""Following the code from a place that is already known."""

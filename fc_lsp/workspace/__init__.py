@@ -1,0 +1,1 @@
+"""Keeps one folder indexed: the writer, freshness and upkeep."""

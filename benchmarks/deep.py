@@ -23,8 +23,8 @@ from benchmarks.harness.report import figure, print_table
 from benchmarks.sets import corpus
 from benchmarks.sets.corpus import Corpus, Query
 from fc_lsp.cli.remote import describe_credential
-from fc_lsp.deep.credentials import discover
-from fc_lsp.deep.turnstile import COOLDOWN_SECONDS
+from fc_lsp.deep.providers.windsurf.credentials import discover
+from fc_lsp.deep.providers.windsurf.turnstile import COOLDOWN_SECONDS
 from tests.support import windsurf as wire
 
 _MODES = ("local", "remote", "hybrid")

@@ -3,9 +3,10 @@
 import os
 
 from fc_lsp import storage, text
-from fc_lsp.deep import consent, credentials
+from fc_lsp.deep import consent
 from fc_lsp.deep.codes import Code, RemoteError, notice
 from fc_lsp.deep.endpoint import endpoint
+from fc_lsp.deep.providers.windsurf import credentials
 from fc_lsp.errors import UserError
 from fc_lsp.settings import RemoteSettings, Settings
 

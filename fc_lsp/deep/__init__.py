@@ -1,1 +1,1 @@
-"""Deep search through Windsurf SWE-grep."""
+"""Deep search: a model explores the workspace through read-only tools, and names the code."""

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
-from fc_lsp.deep.codebase import Codebase, Span
 from fc_lsp.deep.codes import Code, RemoteError
+from fc_lsp.deep.tools.codebase import Codebase, Span
 from fc_lsp.types import Hit
 
 MAX_RANGE_LINES = 200

@@ -6,18 +6,19 @@ from contextlib import aclosing
 
 from msgspec import structs
 
-from fc_lsp.deep import consent, credentials, turnstile
+from fc_lsp.deep import consent
 from fc_lsp.deep.answer import check_answer
-from fc_lsp.deep.budget import Budget
-from fc_lsp.deep.client import Client, JwtCache
-from fc_lsp.deep.codebase import Codebase, Share
 from fc_lsp.deep.codes import Code, RemoteError, notice
-from fc_lsp.deep.context import opening
 from fc_lsp.deep.conversation import Conversation, Findings
 from fc_lsp.deep.endpoint import endpoint
 from fc_lsp.deep.implementation import implementations
 from fc_lsp.deep.merge import merge
-from fc_lsp.deep.transport import Transport
+from fc_lsp.deep.opening import opening
+from fc_lsp.deep.providers.windsurf import credentials, turnstile
+from fc_lsp.deep.providers.windsurf.client import Client, JwtCache
+from fc_lsp.deep.providers.windsurf.transport import Transport
+from fc_lsp.deep.tools.budget import Budget
+from fc_lsp.deep.tools.codebase import Codebase, Share
 from fc_lsp.settings import RemoteSettings
 from fc_lsp.types import Notice, SearchRequest, SearchResult, WorkspaceView
 

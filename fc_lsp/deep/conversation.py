@@ -4,17 +4,17 @@ import asyncio
 from collections.abc import Callable
 from typing import NamedTuple
 
-from fc_lsp.deep import prompts
 from fc_lsp.deep.answer import parse_answer
-from fc_lsp.deep.client import Client
-from fc_lsp.deep.codebase import Codebase, Span
 from fc_lsp.deep.codes import Code, RemoteError
-from fc_lsp.deep.commands import ALL_TOOLS, ANSWER_ONLY
-from fc_lsp.deep.context import Opening
-from fc_lsp.deep.messages import Output
-from fc_lsp.deep.toolcall import Exec, parse_call
-from fc_lsp.deep.tools import Tools
-from fc_lsp.deep.transcript import Transcript
+from fc_lsp.deep.opening import Opening
+from fc_lsp.deep.providers.windsurf import prompts
+from fc_lsp.deep.providers.windsurf.client import Client
+from fc_lsp.deep.providers.windsurf.messages import Output
+from fc_lsp.deep.providers.windsurf.toolcall import Exec, parse_call
+from fc_lsp.deep.providers.windsurf.transcript import Transcript
+from fc_lsp.deep.tools.codebase import Codebase, Span
+from fc_lsp.deep.tools.commands import ALL_TOOLS, ANSWER_ONLY
+from fc_lsp.deep.tools.toolbox import Toolbox
 
 
 class Findings(NamedTuple):
@@ -30,7 +30,7 @@ class Conversation:
     def __init__(self, client: Client, codebase: Codebase, opening: Opening, limit: int) -> None:
         self._client = client
         self._budget = codebase.budget
-        self._tools = Tools(codebase)
+        self._tools = Toolbox(codebase)
         self._transcript = Transcript(prompts.system(limit), opening, codebase.scrub)
         self._trim = False
 

@@ -9,9 +9,9 @@ from msgspec import structs
 
 from fc_lsp.deep import consent
 from fc_lsp.deep.attempt import Attempt
-from fc_lsp.deep.client import JwtCache
 from fc_lsp.deep.codes import Code, RemoteError, notice
 from fc_lsp.deep.conversation import Findings
+from fc_lsp.deep.providers.windsurf.client import JwtCache
 from fc_lsp.settings import RemoteSettings
 from fc_lsp.types import Notice, SearchRequest, SearchResult, WorkspaceView
 

@@ -8,8 +8,8 @@ from posixpath import commonpath
 
 from msgspec import structs
 
-from fc_lsp.deep.budget import BudgetSpentError
-from fc_lsp.deep.codebase import ROOT, Codebase, Place, Span
+from fc_lsp.deep.tools.budget import BudgetSpentError
+from fc_lsp.deep.tools.codebase import ROOT, Codebase, Entry, Span
 from fc_lsp.index.roles import FileRole, known_name, roles_of
 from fc_lsp.types import Hit
 
@@ -44,17 +44,17 @@ def _is_implementation(virtual_path: str) -> bool:
 
 
 def _imported_by(codebase: Codebase, test: Hit) -> list[Span]:
-    place = codebase.place_of(test)
-    lines = codebase.lines(place) if place else None
-    if not place or not lines:
+    entry = codebase.entry_of(test)
+    lines = codebase.lines(entry) if entry else None
+    if not entry or not lines:
         return []
     imports = [line for line in lines if len(line) <= _MAX_IMPORT_LENGTH and _IMPORT.match(line)]
     imported = set(_WORD.findall("\n".join(imports)))
     used = set(re.findall(r"\w+", "\n".join(lines[test.start_line - 1 : test.end_line])))
 
-    def likelihood(file: Place) -> tuple[bool, int, int]:
+    def likelihood(file: Entry) -> tuple[bool, int, int]:
         folders_named = len(imported.intersection(file.path.split("/")[2:-1]))
-        return known_name(file.path) in place.name, folders_named, len(commonpath([file.path, place.path]))
+        return known_name(file.path) in entry.name, folders_named, len(commonpath([file.path, entry.path]))
 
     files = (file for file in codebase.files(codebase.root) if known_name(file.path) in imported)
     ranked = sorted((file for file in files if _is_implementation(file.path)), key=likelihood, reverse=True)
@@ -63,7 +63,7 @@ def _imported_by(codebase: Codebase, test: Hit) -> list[Span]:
     return [_best_part(codebase, file, used) for file in chosen[:_MAX_ADDED]]
 
 
-def _best_part(codebase: Codebase, file: Place, used: set[str]) -> Span:
+def _best_part(codebase: Codebase, file: Entry, used: set[str]) -> Span:
     """From the first definition that the test uses, or else from the top."""
     lines = codebase.lines(file) or []
     start = next((number for number, line in enumerate(lines, 1) if used.intersection(_DEFINITION.findall(line))), 1)

@@ -1,7 +1,7 @@
 """What the tests of deep search share."""
 
 from fc_lsp.deep.codes import RemoteError
-from fc_lsp.deep.connect import StreamReader
+from fc_lsp.deep.providers.windsurf.connect import StreamReader
 from tests.support import windsurf as wire
 
 SOCKET = ("src/net/socket.js", 1, 5)

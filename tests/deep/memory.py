@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from fc_lsp.deep.budget import Budget
-from fc_lsp.deep.codebase import Codebase, Share
+from fc_lsp.deep.tools.budget import Budget
+from fc_lsp.deep.tools.codebase import Codebase, Share
 from fc_lsp.types import Hit, Kind
 
 

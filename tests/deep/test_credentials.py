@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from fc_lsp.cli.remote import describe_credential
-from fc_lsp.deep.credentials import discover
+from fc_lsp.deep.providers.windsurf.credentials import discover
 from tests.deep.common import FINDS_SOCKET, SOCKET, remote_places
 from tests.support.sandbox import codes, write_files
 from tests.support.shop import SHOP

@@ -15,11 +15,11 @@ import psutil
 import pytest
 from google.protobuf.message import DecodeError
 
-from fc_lsp.deep import connect, messages, protobuf
 from fc_lsp.deep.answer import MAX_RANGE_LINES, check_answer, parse_answer
 from fc_lsp.deep.codes import RemoteError
-from fc_lsp.deep.toolcall import Exec, parse_call
-from fc_lsp.deep.tools import MAX_LINES, Tools
+from fc_lsp.deep.providers.windsurf import connect, messages, protobuf
+from fc_lsp.deep.providers.windsurf.toolcall import Exec, parse_call
+from fc_lsp.deep.tools.toolbox import MAX_LINES, Toolbox
 from tests.deep.common import outcome, read_stream
 from tests.deep.memory import codebase_of
 from tests.support import windsurf as wire
@@ -121,7 +121,7 @@ def fuzz_tool_calls(rng):
     call = outcome(parse_call, output)
     if isinstance(call, Exec):
         assert json.loads(call.arguments_json).keys() == call.commands.keys()
-        for _, result in Tools(codebase_of(FILES, deny=["private"])).run_all(call.commands):
+        for _, result in Toolbox(codebase_of(FILES, deny=["private"])).run_all(call.commands):
             assert result.count("\n") <= MAX_LINES and "CANARY" not in result
 
 
@@ -141,14 +141,14 @@ def fuzz_answers(rng):
 
 
 PATHS = ["", "/codebase", "/codebase/src/", "/home/me/project/a.py", *FILES, *map(wire.virtual, FILES)]
-PLACES = {"/codebase", "/codebase/src", "/codebase/src/é x", *map(wire.virtual, VISIBLE)}
+ENTRIES = {"/codebase", "/codebase/src", "/codebase/src/é x", *map(wire.virtual, VISIBLE)}
 
 
 def fuzz_path_guard(rng):
     spelt = mutate(rng, PATHS, PATH)
-    if place := GUARDED.locate(spelt):
-        assert place.path in PLACES and ".." not in spelt
-        assert place.path == posixpath.normpath(posixpath.join("/codebase", spelt))
+    if entry := GUARDED.locate(spelt):
+        assert entry.path in ENTRIES and ".." not in spelt
+        assert entry.path == posixpath.normpath(posixpath.join("/codebase", spelt))
 
 
 @pytest.mark.timeout(SECONDS + 120)

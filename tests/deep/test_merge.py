@@ -2,9 +2,9 @@
 
 import pytest
 
-from fc_lsp.deep.codebase import Span
 from fc_lsp.deep.implementation import implementations
 from fc_lsp.deep.merge import merge
+from fc_lsp.deep.tools.codebase import Span
 from tests.deep.memory import codebase_of, make_hit
 
 

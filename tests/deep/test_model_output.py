@@ -3,10 +3,10 @@
 import pytest
 
 from fc_lsp.deep.answer import check_answer, parse_answer
-from fc_lsp.deep.codebase import Span
 from fc_lsp.deep.codes import Code
-from fc_lsp.deep.messages import Output
-from fc_lsp.deep.toolcall import Answer, parse_call
+from fc_lsp.deep.providers.windsurf.messages import Output
+from fc_lsp.deep.providers.windsurf.toolcall import Answer, parse_call
+from fc_lsp.deep.tools.codebase import Span
 from tests.deep.common import outcome
 from tests.deep.memory import codebase_of
 

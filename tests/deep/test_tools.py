@@ -2,9 +2,9 @@
 
 import pytest
 
-from fc_lsp.deep.budget import Budget
-from fc_lsp.deep.context import opening
-from fc_lsp.deep.tools import TRUNCATED, Tools
+from fc_lsp.deep.opening import opening
+from fc_lsp.deep.tools.budget import Budget
+from fc_lsp.deep.tools.toolbox import TRUNCATED, Toolbox
 from tests.deep.memory import codebase_of, make_hit
 from tests.support.windsurf import glob, ls, readfile, rg, tree
 
@@ -22,7 +22,7 @@ APP_1 = "/codebase/src/web/app.ts:1:login()"
 
 
 def run(command, files=FILES, **options):
-    return Tools(codebase_of(files, **options)).run(command).split("\n")
+    return Toolbox(codebase_of(files, **options)).run(command).split("\n")
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_output_is_cut_to_50_lines_of_250_characters():
 
 @pytest.mark.parametrize("budget", [{"files": 1}, {"bytes_read": 5}, {"matches": 1}, {"bytes_sent": 5}])
 def test_one_budget_serves_all_commands(budget):
-    tools = Tools(codebase_of(FILES, budget=Budget(**budget)))
+    tools = Toolbox(codebase_of(FILES, budget=Budget(**budget)))
     assert tools.run(rg("login")).startswith("/codebase/.ci.yml:1:")
     assert tools.run(ls()) == "Error: the search budget is used up"
 

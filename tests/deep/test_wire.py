@@ -5,10 +5,10 @@ import struct
 
 import pytest
 
-from fc_lsp.deep import connect, messages, protobuf
 from fc_lsp.deep.codes import Code, RemoteError
 from fc_lsp.deep.endpoint import WINDSURF_URL, endpoint
-from fc_lsp.deep.messages import Message, Output, Role
+from fc_lsp.deep.providers.windsurf import connect, messages, protobuf
+from fc_lsp.deep.providers.windsurf.messages import Message, Output, Role
 from fc_lsp.settings import RemoteSettings
 from tests.deep.common import outcome, read_stream
 from tests.support import windsurf as wire

@@ -1,8 +1,8 @@
 """What we tell the model."""
 
 from fc_lsp.deep.answer import MAX_RANGE_LINES
-from fc_lsp.deep.commands import MAX_COMMANDS
-from fc_lsp.deep.tools import MAX_LINES
+from fc_lsp.deep.tools.commands import MAX_COMMANDS
+from fc_lsp.deep.tools.toolbox import MAX_LINES
 
 TOOL_TURNS = 3
 

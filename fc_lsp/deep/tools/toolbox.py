@@ -6,11 +6,11 @@ from itertools import islice
 
 import msgspec
 
-from fc_lsp.deep.budget import BudgetSpentError
-from fc_lsp.deep.codebase import ROOT, Codebase, Place, Span
-from fc_lsp.deep.commands import MAX_COMMANDS, Command, Glob, Ls, Readfile, Rg, Tree
-from fc_lsp.deep.matching import PatternError, expand_globs, grep
-from fc_lsp.deep.outline import outline
+from fc_lsp.deep.tools.budget import BudgetSpentError
+from fc_lsp.deep.tools.codebase import ROOT, Codebase, Entry, Span
+from fc_lsp.deep.tools.commands import MAX_COMMANDS, Command, Glob, Ls, Readfile, Rg, Tree
+from fc_lsp.deep.tools.drawing import draw
+from fc_lsp.deep.tools.matching import PatternError, expand_globs, grep
 from fc_lsp.files.globs import IgnoreRules, PathGlobs
 
 MAX_LINES = 50
@@ -26,7 +26,7 @@ class _CommandError(Exception):
     """The reason, written for the model. It repeats no path."""
 
 
-class Tools:
+class Toolbox:
     def __init__(self, codebase: Codebase) -> None:
         self.spans_read: list[Span] = []
         self.terms_found: list[str] = []
@@ -68,19 +68,19 @@ class Tools:
                 return self._glob(command)
 
     def _rg(self, command: Rg) -> Iterator[str]:
-        place = self._locate(command.path)
-        files: Iterable[Place] = self._codebase.files(place)
+        entry = self._locate(command.path)
+        files: Iterable[Entry] = self._codebase.files(entry)
         include, exclude = _as_list(command.include), _as_list(command.exclude)
         exclude = [glob.removeprefix("!") for glob in exclude + [glob for glob in include if glob.startswith("!")]]
-        files = self._filter(files, place, [glob for glob in include if not glob.startswith("!")], keep=True)
-        files = self._filter(files, place, exclude, keep=False)
+        files = self._filter(files, entry, [glob for glob in include if not glob.startswith("!")], keep=True)
+        files = self._filter(files, entry, exclude, keep=False)
         words = [word for word in _PATTERN_WORD.findall(command.pattern) if word]
         for match in grep(self._codebase, command.pattern, files):
             self._codebase.budget.matches -= 1
             self.terms_found += (word for word in words if word.lower() in match.text.lower())
             yield f"{match.path}:{match.line}:{match.text}"
 
-    def _filter(self, files: Iterable[Place], top: Place, globs: list[str], *, keep: bool) -> Iterator[Place]:
+    def _filter(self, files: Iterable[Entry], top: Entry, globs: list[str], *, keep: bool) -> Iterator[Entry]:
         # Models write globs from the root and from the folder that they search alike.
         anchored = [glob.removeprefix(ROOT) for glob in expand_globs(globs) if glob.strip()]
         matches = PathGlobs(anchored).matches
@@ -102,7 +102,7 @@ class Tools:
         return (f"{number}:{lines[number - 1]}" for number in range(start, end + 1))
 
     def _tree(self, command: Tree) -> list[str]:
-        drawn = outline(
+        drawn = draw(
             self._codebase,
             self._locate(command.path),
             levels=command.levels or _TREE_LEVELS,
@@ -112,9 +112,9 @@ class Tools:
         return drawn.lines if drawn.whole else [*drawn.lines, TRUNCATED]
 
     def _ls(self, command: Ls) -> Iterator[str]:
-        place = self._locate(command.path)
-        for entry in self._codebase.children(place) if place.is_folder else [place]:
-            hidden = entry.name.startswith(".") and not command.all and entry != place
+        top = self._locate(command.path)
+        for entry in self._codebase.children(top) if top.is_folder else [top]:
+            hidden = entry.name.startswith(".") and not command.all and entry != top
             if hidden or not self._codebase.is_listed(entry):
                 continue
             if entry.is_folder:
@@ -137,12 +137,12 @@ class Tools:
             if rules.verdict(entry.path[len(top.path) + 1 :], entry.is_folder) and self._codebase.is_listed(entry):
                 yield entry.path
 
-    def _locate(self, spelt: str) -> Place:
-        place = self._codebase.locate(spelt)
+    def _locate(self, spelt: str) -> Entry:
+        entry = self._codebase.locate(spelt)
         # One answer for hidden and for missing paths, so that neither can be told from the other.
-        if place is None or not self._codebase.is_listed(place):
+        if entry is None or not self._codebase.is_listed(entry):
             raise _CommandError(f"no such file or folder under {ROOT}")
-        return place
+        return entry
 
 
 def _parse(command: object) -> Command:

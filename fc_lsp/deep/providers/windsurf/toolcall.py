@@ -7,8 +7,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from fc_lsp.deep.codes import Code, RemoteError
-from fc_lsp.deep.commands import ANSWER_TOOL, EXEC_TOOL
-from fc_lsp.deep.messages import Output
+from fc_lsp.deep.providers.windsurf.messages import Output
+from fc_lsp.deep.tools.commands import ANSWER_TOOL, EXEC_TOOL
 
 _MARKER = re.compile(r"\[TOOL_CALLS\]\s*([\w.-]+)\s*\[ARGS\]\s*(?=\{)")
 _COMMAND_KEY = re.compile(r"command([0-9]{1,3})")

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from fc_lsp.deep import prompts
-from fc_lsp.deep.commands import EXEC_TOOL
-from fc_lsp.deep.context import Opening
-from fc_lsp.deep.messages import Message, Role
-from fc_lsp.deep.tools import TRUNCATED
+from fc_lsp.deep.opening import Opening
+from fc_lsp.deep.providers.windsurf import prompts
+from fc_lsp.deep.providers.windsurf.messages import Message, Role
+from fc_lsp.deep.tools.commands import EXEC_TOOL
+from fc_lsp.deep.tools.toolbox import TRUNCATED
 
 # 128 KiB, less room for the metadata and the tool declarations.
 _MAX_BYTES = 116 << 10

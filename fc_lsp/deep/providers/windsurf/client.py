@@ -7,11 +7,11 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
-from fc_lsp.deep import credentials, messages
 from fc_lsp.deep.codes import Code, RemoteError
-from fc_lsp.deep.credentials import Credential
-from fc_lsp.deep.messages import Message, Output
-from fc_lsp.deep.transport import Transport
+from fc_lsp.deep.providers.windsurf import credentials, messages
+from fc_lsp.deep.providers.windsurf.credentials import Credential
+from fc_lsp.deep.providers.windsurf.messages import Message, Output
+from fc_lsp.deep.providers.windsurf.transport import Transport
 
 _T = TypeVar("_T")
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import re2
 
-from fc_lsp.deep.budget import BudgetSpentError
-from fc_lsp.deep.codebase import ROOT, Codebase, Place
-from fc_lsp.deep.matching import grep
-from fc_lsp.deep.outline import outline
+from fc_lsp.deep.tools.budget import BudgetSpentError
+from fc_lsp.deep.tools.codebase import ROOT, Codebase, Entry
+from fc_lsp.deep.tools.drawing import draw
+from fc_lsp.deep.tools.matching import grep
 from fc_lsp.types import Hit
 
 _MAX_QUERY_LENGTH = 2_000
@@ -43,19 +43,17 @@ def opening(codebase: Codebase, query: str, hits: Sequence[Hit] | None) -> Openi
     """Without `hits`, nothing in it comes from a local search."""
     query = codebase.scrub(query)[:_MAX_QUERY_LENGTH]
     sections: dict[str, list[str]] = {}
-    focus: list[Place] = []
+    focus: list[Entry] = []
     if hits is not None:
-        visible = [(place, hit) for hit in hits if (place := codebase.place_of(hit)) and codebase.is_listed(place)]
+        visible = [(entry, hit) for hit in hits if (entry := codebase.entry_of(hit)) and codebase.is_listed(entry)]
         named = _paths_with_query_words(codebase, query)
-        focus = [place for place, _ in visible[:_MAX_HITS_ON_MAP]] + named
+        focus = [entry for entry, _ in visible[:_MAX_HITS_ON_MAP]] + named
         sections = {
             "Local search suggests (unverified):": [_chunk(codebase, *pair) for pair in visible[:_MAX_CHUNKS]],
-            "Paths that hold words of the query:": [place.path for place in named],
+            "Paths that hold words of the query:": [entry.path for entry in named],
             "Lines that hold literals of the query:": _lines_with_literals(codebase, query, focus),
         }
-    drawn = outline(
-        codebase, codebase.root, levels=_MAP_LEVELS, max_lines=_MAP_BYTES, max_bytes=_MAP_BYTES, focus=focus
-    )
+    drawn = draw(codebase, codebase.root, levels=_MAP_LEVELS, max_lines=_MAP_BYTES, max_bytes=_MAP_BYTES, focus=focus)
     return Opening(
         f"Problem Statement: {query}",
         "\n\n".join("\n".join([heading, *rows]) for heading, rows in sections.items() if rows),
@@ -63,12 +61,12 @@ def opening(codebase: Codebase, query: str, hits: Sequence[Hit] | None) -> Openi
     )
 
 
-def _chunk(codebase: Codebase, place: Place, hit: Hit) -> str:
-    lines = (codebase.lines(place) or [])[hit.start_line - 1 : hit.end_line]
-    return f"{place.path}:L{hit.start_line}-{hit.end_line}\n" + "\n".join(lines)[:_MAX_CHUNK_LENGTH]
+def _chunk(codebase: Codebase, entry: Entry, hit: Hit) -> str:
+    lines = (codebase.lines(entry) or [])[hit.start_line - 1 : hit.end_line]
+    return f"{entry.path}:L{hit.start_line}-{hit.end_line}\n" + "\n".join(lines)[:_MAX_CHUNK_LENGTH]
 
 
-def _paths_with_query_words(codebase: Codebase, query: str) -> list[Place]:
+def _paths_with_query_words(codebase: Codebase, query: str) -> list[Entry]:
     spoken = dict.fromkeys(word.lower() for word in _WORD.findall(query))
     words = [word for word in spoken if not _FILLER.fullmatch(word)][:_MAX_WORDS]
     scored = []
@@ -82,7 +80,7 @@ def _paths_with_query_words(codebase: Codebase, query: str) -> list[Place]:
     return list(islice(filter(codebase.is_listed, best), _MAX_ANCHORS))
 
 
-def _lines_with_literals(codebase: Codebase, query: str, likely: Sequence[Place]) -> list[str]:
+def _lines_with_literals(codebase: Codebase, query: str, likely: Sequence[Entry]) -> list[str]:
     literals = list(dict.fromkeys([literal for _, literal in _QUOTED.findall(query)] + _IDENTIFIER.findall(query)))
     if not literals:
         return []

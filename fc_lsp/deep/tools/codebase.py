@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from fc_lsp import text
-from fc_lsp.deep.budget import Budget
+from fc_lsp.deep.tools.budget import Budget
 from fc_lsp.files.globs import PathGlobs
 from fc_lsp.types import Hit, WorkspaceView
 
@@ -19,13 +19,13 @@ _AFTER_SLASH = "0"
 
 
 class Share(NamedTuple):
-    """A workspace folder, with the consent for it and for the places below it, as `consent.boundaries` gives it."""
+    """A workspace folder, with the consent for it and for the folders below it, as `consent.boundaries` gives it."""
 
     view: WorkspaceView
     consent: Mapping[str, bool]
 
 
-class Place(NamedTuple):
+class Entry(NamedTuple):
     """A file or folder that passed the guard. Only `Codebase` makes one."""
 
     path: str
@@ -49,7 +49,7 @@ class Codebase:
 
     def __init__(self, shares: Sequence[Share], deny: Sequence[str], budget: Budget) -> None:
         self.budget = budget
-        self.root = Place(ROOT, is_folder=True)
+        self.root = Entry(ROOT, is_folder=True)
         self._mounts = _mount_points([share.view.root for share in shares])
         self._real_roots = _real_root_patterns(self._mounts)
         self._sources: dict[str, tuple[WorkspaceView, str]] = {}
@@ -63,39 +63,39 @@ class Codebase:
                     self._sources[f"{mount}/{path}"] = view, path
         self._paths = sorted(self._sources)
 
-    def locate(self, spelt: str) -> Place | None:
+    def locate(self, spelt: str) -> Entry | None:
         relative = spelt.removeprefix("./")
         path = spelt if spelt.startswith("/") else ROOT if relative == "." else f"{ROOT}/{relative}"
         if path in self._sources:
-            return Place(path, is_folder=False)
+            return Entry(path, is_folder=False)
         folder = path.removesuffix("/")
         start, end = self._bounds(folder)
-        return Place(folder, is_folder=True) if start < end and f"{folder}/".startswith(f"{ROOT}/") else None
+        return Entry(folder, is_folder=True) if start < end and f"{folder}/".startswith(f"{ROOT}/") else None
 
-    def place_of(self, hit: Hit) -> Place | None:
+    def entry_of(self, hit: Hit) -> Entry | None:
         return self.locate(f"{self._mounts[hit.root]}/{hit.path}") if hit.root in self._mounts else None
 
-    def files(self, place: Place) -> list[Place]:
+    def files(self, entry: Entry) -> list[Entry]:
         """The file itself, or all below a folder. `read` may still refuse one for its content."""
-        if not place.is_folder:
-            return [place]
-        start, end = self._bounds(place.path)
-        return [Place(path, False) for path in self._paths[start:end]]
+        if not entry.is_folder:
+            return [entry]
+        start, end = self._bounds(entry.path)
+        return [Entry(path, False) for path in self._paths[start:end]]
 
-    def children(self, folder: Place) -> Iterator[Place]:
+    def children(self, folder: Entry) -> Iterator[Entry]:
         index, end = self._bounds(folder.path)
         while index < end:
             path = self._paths[index]
             slash = path.find("/", len(folder.path) + 1)
-            child = Place(path, is_folder=False) if slash < 0 else Place(path[:slash], is_folder=True)
+            child = Entry(path, is_folder=False) if slash < 0 else Entry(path[:slash], is_folder=True)
             yield child
             index = self._bounds(child.path)[1] if child.is_folder else index + 1
 
-    def is_listed(self, place: Place) -> bool:
+    def is_listed(self, entry: Entry) -> bool:
         """Listings leave out a file that the policy refuses for its content."""
-        return place.is_folder or self.read(place) is not None
+        return entry.is_folder or self.read(entry) is not None
 
-    def read(self, file: Place) -> bytes | None:
+    def read(self, file: Entry) -> bytes | None:
         self.budget.check()
         if file.path in self._kept:
             return self._kept[file.path]
@@ -110,16 +110,16 @@ class Codebase:
             self._kept_bytes += size
         return content
 
-    def lines(self, file: Place) -> list[str] | None:
+    def lines(self, file: Entry) -> list[str] | None:
         content = self.read(file)
         return None if content is None else content.decode(errors="replace").removesuffix("\n").split("\n")
 
     def hit(self, span: Span) -> Hit | None:
         """Those lines as they are now, if the guard passes the path and all of them exist."""
-        place = self.locate(span.path)
-        if place is None or place.is_folder or not 1 <= span.start <= span.end:
+        entry = self.locate(span.path)
+        if entry is None or entry.is_folder or not 1 <= span.start <= span.end:
             return None
-        view, path = self._sources[place.path]
+        view, path = self._sources[entry.path]
         return view.hit(path, span.start, span.end)
 
     def scrub(self, outgoing: str) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import re2
 
 from fc_lsp import text
-from fc_lsp.deep.codebase import Codebase, Place
+from fc_lsp.deep.tools.codebase import Codebase, Entry
 
 MAX_PATTERN_LENGTH = 1_000
 
@@ -29,7 +29,7 @@ class Match(NamedTuple):
     text: str
 
 
-def grep(codebase: Codebase, pattern: str, files: Iterable[Place]) -> Iterator[Match]:
+def grep(codebase: Codebase, pattern: str, files: Iterable[Entry]) -> Iterator[Match]:
     """Each line that matches, once."""
     search = _compile(pattern).search
     for file in files:

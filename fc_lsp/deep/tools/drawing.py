@@ -5,66 +5,66 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from fc_lsp.deep.codebase import Codebase, Place
+from fc_lsp.deep.tools.codebase import Codebase, Entry
 
 _ENTRIES_PER_FOLDER = 60
 _INDENT = "  "
 _PARTLY_SHOWN = " ..."
 
 
-class Outline(NamedTuple):
+class Drawing(NamedTuple):
     lines: list[str]
     depth: int
     whole: bool
 
 
-def outline(
-    codebase: Codebase, top: Place, *, levels: int, max_lines: int, max_bytes: int, focus: Sequence[Place] = ()
-) -> Outline:
+def draw(
+    codebase: Codebase, top: Entry, *, levels: int, max_lines: int, max_bytes: int, focus: Sequence[Entry] = ()
+) -> Drawing:
     """The way to each focus file comes first, then its neighbours, then the rest level by level."""
-    drawing = _Drawing(codebase, top, max_lines, max_bytes)
-    ways = [drawing.way_to(file) for file in focus]
+    canvas = _Canvas(codebase, top, max_lines, max_bytes)
+    ways = [canvas.way_to(file) for file in focus]
     for way in ways:
-        all(drawing.show(place) for place in way)
+        all(canvas.show(entry) for entry in way)
     near = [way[-2] for way in ways if len(way) > 1] + [folder for way in ways for folder in way[:-2]]
     for folder in dict.fromkeys([top, *near]):
-        drawing.open(folder)
+        canvas.open(folder)
     queue = deque([top])
-    while queue and not drawing.full:
-        queue += (child for child in drawing.open(queue.popleft()) if drawing.depth(child) < levels)
-    return drawing.finish()
+    while queue and not canvas.full:
+        queue += (child for child in canvas.open(queue.popleft()) if canvas.depth(child) < levels)
+    return canvas.finish()
 
 
-class _Drawing:
-    def __init__(self, codebase: Codebase, top: Place, max_lines: int, max_bytes: int) -> None:
+class _Canvas:
+    def __init__(self, codebase: Codebase, top: Entry, max_lines: int, max_bytes: int) -> None:
         self.full = False
         self._codebase = codebase
         self._top = top
         self._max_lines = max_lines
         self._bytes_left = max_bytes - len(top.path.encode()) - len(_PARTLY_SHOWN)
         self._shown = {top}
-        self._partly_shown: set[Place] = set()
+        self._partly_shown: set[Entry] = set()
 
-    def depth(self, place: Place) -> int:
-        return place.path.count("/") - self._top.path.count("/")
+    def depth(self, entry: Entry) -> int:
+        return entry.path.count("/") - self._top.path.count("/")
 
-    def way_to(self, file: Place) -> list[Place]:
+    def way_to(self, file: Entry) -> list[Entry]:
         parts = file.path.split("/")
         folders = ("/".join(parts[:end]) for end in range(len(parts) - self.depth(file) + 1, len(parts)))
         return [*filter(None, map(self._codebase.locate, folders)), file]
 
-    def show(self, place: Place) -> bool:
-        if place in self._shown:
+    def show(self, entry: Entry) -> bool:
+        if entry in self._shown:
             return True
-        cost = len(self._line(place).encode()) + 1 + place.is_folder * len(_PARTLY_SHOWN)
+        cost = len(self._line(entry).encode()) + 1 + entry.is_folder * len(_PARTLY_SHOWN)
         if self.full or cost > self._bytes_left or len(self._shown) >= self._max_lines:
             self.full = True
             return False
         self._bytes_left -= cost
-        self._shown.add(place)
+        self._shown.add(entry)
         return True
 
-    def open(self, folder: Place) -> list[Place]:
+    def open(self, folder: Entry) -> list[Entry]:
         """Show as many entries as fit, folders first, and return those folders."""
         if folder not in self._shown:
             return []
@@ -74,10 +74,10 @@ class _Drawing:
             self._partly_shown.add(folder)
         return [child for child in children if child.is_folder and child in self._shown]
 
-    def finish(self) -> Outline:
-        places = sorted(self._shown, key=lambda place: place.path.split("/"))
-        lines = [self._line(place) + _PARTLY_SHOWN * (place in self._partly_shown) for place in places]
-        return Outline(lines, max(map(self.depth, places)), whole=not self._partly_shown)
+    def finish(self) -> Drawing:
+        entries = sorted(self._shown, key=lambda entry: entry.path.split("/"))
+        lines = [self._line(entry) + _PARTLY_SHOWN * (entry in self._partly_shown) for entry in entries]
+        return Drawing(lines, max(map(self.depth, entries)), whole=not self._partly_shown)
 
-    def _line(self, place: Place) -> str:
-        return place.path if place == self._top else _INDENT * self.depth(place) + place.name + "/" * place.is_folder
+    def _line(self, entry: Entry) -> str:
+        return entry.path if entry == self._top else _INDENT * self.depth(entry) + entry.name + "/" * entry.is_folder

@@ -11,8 +11,8 @@ from enum import IntEnum
 
 from msgspec import Struct
 
-from fc_lsp.deep import protobuf
 from fc_lsp.deep.codes import Code, RemoteError
+from fc_lsp.deep.providers.windsurf import protobuf
 
 _APP_VERSION = "1.48.2"
 _LANGUAGE_SERVER_VERSION = "1.9544.35"

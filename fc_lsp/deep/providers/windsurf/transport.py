@@ -11,8 +11,8 @@ from contextlib import asynccontextmanager, suppress
 import httpx
 import truststore
 
-from fc_lsp.deep import connect
 from fc_lsp.deep.codes import Code, RemoteError
+from fc_lsp.deep.providers.windsurf import connect
 
 _LOGIN = "/exa.auth_pb.AuthService/GetUserJwt"
 _PREFLIGHT = "/exa.api_server_pb.ApiServerService/CheckUserMessageRateLimit"

@@ -1,0 +1,1 @@
+"""The services that can run a deep search, each behind the same interface."""

@@ -1,0 +1,1 @@
+"""Windsurf SWE-grep: its wire format, prompt, limits, credentials and lock."""

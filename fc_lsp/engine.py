@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from fc_lsp.deep import consent
 from fc_lsp.deep.view import View
-from fc_lsp.embedding.model_source import ModelSource
+from fc_lsp.embedding.model_source import EMBEDDING, ModelSource
 from fc_lsp.errors import UserError
 from fc_lsp.files.languages import Languages
 from fc_lsp.files.reading import read_source
@@ -64,7 +64,7 @@ class Engine:
         self._buffers: dict[str, bytes] = {}
         self._last_corpus: Corpus | None = None
         self._deep: DeepSearch | None = None
-        self.models = ModelSource(self._model_changed)
+        self.models = ModelSource(EMBEDDING, self._model_changed)
         self.models.start()
 
     def add_folder(self, folder: str) -> str:

@@ -7,7 +7,7 @@ import threading
 from fc_lsp import __version__, storage
 from fc_lsp.cli.remote import describe_credential
 from fc_lsp.cli.waiting import await_model
-from fc_lsp.embedding.model_source import ModelSource
+from fc_lsp.embedding.model_source import EMBEDDING, ModelSource
 from fc_lsp.files import git
 from fc_lsp.files.languages import Languages
 from fc_lsp.files.tree import Tree
@@ -42,9 +42,11 @@ def run(folder: str) -> int:
 
 def _model() -> Check:
     changed = threading.Event()
-    models = ModelSource(changed.set)
+    models = ModelSource(EMBEDDING, changed.set)
     models.start(retry=True)
     await_model(models, changed)
+    if models.state == "off":
+        return True, "off"
     return (
         (True, f"{models.name}, {models.model.dimensions} dimensions")
         if models.model

@@ -21,7 +21,7 @@ def _bar(**options: Any) -> Any:
     return tqdm(file=sys.stderr, leave=False, **options)
 
 
-def await_model(models: ModelSource, changed: threading.Event) -> None:
+def await_model(models: ModelSource[Any], changed: threading.Event) -> None:
     """A command is too short-lived to download in the background."""
     bar = None
     while models.state == "loading":

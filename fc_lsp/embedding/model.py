@@ -2,6 +2,7 @@
 
 import io
 import json
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,9 @@ import xxhash
 from numpy.typing import NDArray
 
 _DTYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "I8": "i1", "I32": "<i4", "I64": "<i8"}
-MODEL_FILES = [
+MODEL_FILES = tuple(
     folder + name for folder in ("", "0_StaticEmbedding/") for name in ("model.safetensors", "tokenizer.json")
-]
+)
 # Vectors are scaled to whole numbers, whose sums do not depend on their order, and so not on a batch's other files.
 _TOKEN_SCALE = 2000
 VECTOR_NORM = 300
@@ -32,6 +33,7 @@ class _Tensor:
     def __init__(self, file: io.FileIO, dtype: str, shape: list[int], start: int) -> None:
         self.shape = shape
         self._file, self._dtype, self._start = file, np.dtype(dtype), start
+        self._position = threading.Lock()  # Threads share the file's position, and Windows has no `pread`.
 
     def whole(self) -> NDArray[Any]:
         self._file.seek(self._start)
@@ -39,13 +41,16 @@ class _Tensor:
 
     def rows(self, numbers: NDArray[np.integer]) -> NDArray[np.float32]:
         rows = np.zeros((len(numbers), self.shape[1]), self._dtype)
-        for row, number in zip(rows, numbers.tolist(), strict=True):
-            self._file.seek(self._start + number * row.nbytes)
-            self._file.readinto(row)
+        with self._position:
+            for row, number in zip(rows, numbers.tolist(), strict=True):
+                self._file.seek(self._start + number * row.nbytes)
+                self._file.readinto(row)
         return rows.astype(np.float32, copy=False)
 
 
 class Model:
+    """Safe to use from several threads."""
+
     def __init__(self, folder: str) -> None:
         from tokenizers import Tokenizer
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from fc_lsp import storage
+from fc_lsp.embedding.model import Model
 from fc_lsp.embedding.model_source import ModelSource
 from fc_lsp.files.languages import Languages
 from fc_lsp.files.reasons import EXPLANATIONS, Reason
@@ -22,7 +23,9 @@ CUTS_RESULTS = frozenset(
 )
 
 
-def status(workspaces: Sequence[Workspace], models: ModelSource, remote: RemoteStatus, notices: list[Notice]) -> Status:
+def status(
+    workspaces: Sequence[Workspace], models: ModelSource[Model], remote: RemoteStatus, notices: list[Notice]
+) -> Status:
     model = ModelStatus(well_formed(models.name), models.state, well_formed(models.problem), models.downloaded_bytes)
     folders = [_folder_status(workspace) for workspace in workspaces]
     ready = model.state != "loading" and all(folder.state == "ready" for folder in folders)
@@ -52,7 +55,9 @@ def _folder_status(workspace: Workspace) -> FolderStatus:
     )
 
 
-def notices(workspaces: Sequence[Workspace], models: ModelSource, contents: Sequence[Content]) -> Iterator[Notice]:
+def notices(
+    workspaces: Sequence[Workspace], models: ModelSource[Model], contents: Sequence[Content]
+) -> Iterator[Notice]:
     if any(not each.failure and not each.published.incomplete.isdisjoint(contents) for each in workspaces):
         yield notice(Code.FC_INDEXING, "Indexing is under way, so some hits may be missing. Search again in a moment.")
     if models.state == "missing":
@@ -80,7 +85,7 @@ def notices(workspaces: Sequence[Workspace], models: ModelSource, contents: Sequ
             yield notice(Code.FC_WATCHER_POLLING, f"{root} is rescanned now and then: {workspace.watcher.problem}.")
 
 
-def model_advice(models: ModelSource) -> str:
+def model_advice(models: ModelSource[Model]) -> str:
     return (
         f"The embedding model {models.name} is missing ({models.problem}), so search goes by words alone. "
         "Run `fc-lsp doctor` while online, or set SEMBLE_MODEL_NAME to a Model2Vec folder."

@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from fc_lsp.embedding.model_source import ModelState
 from fc_lsp.types import Notice
 
 State = Literal["indexing", "ready"]
@@ -29,7 +30,7 @@ class FolderStatus(Struct, frozen=True, rename="camel"):
 
 class ModelStatus(Struct, frozen=True, rename="camel"):
     name: str
-    state: Literal["loading", "loaded", "missing"]
+    state: ModelState
     problem: str
     downloaded_bytes: int
 

@@ -64,7 +64,7 @@ class Workspace:
         root: str,
         settings: Settings,
         languages: Languages,
-        models: ModelSource,
+        models: ModelSource[Model],
         pool: Pool,
         watch: bool,
         on_change: Callable[[], None],

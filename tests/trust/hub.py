@@ -3,13 +3,14 @@
 import hashlib
 import json
 import threading
+import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 NAME = "tests/model"
 _COMMIT = "a" * 40
-# The hub's client reports progress in blocks of up to this size.
-_BLOCK = 10 << 20
+_PADDING = 1_200_000
+_HELD_BACK = 500
 
 
 class Hub(ThreadingHTTPServer):
@@ -19,9 +20,12 @@ class Hub(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.files = {path.name: path.read_bytes() for path in model.iterdir()}
-        self.files["tokenizer.json"] += b" " * (_BLOCK + 1000)
+        self.files["tokenizer.json"] += b" " * _PADDING
         self.requests = []
+        self.headers = []
         self.refuses = False
+        self.token = None  # If set, the model is private.
+        self.pause = 0  # Seconds between two blocks of a file.
         self.release = threading.Event()
         self.release.set()
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -36,14 +40,18 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         with suppress(ConnectionError):
             body = self.do_HEAD()
-            self.wfile.write(body[: _BLOCK + 500])
-            if len(body) > _BLOCK:
+            head, tail = body[:-_HELD_BACK], body[-_HELD_BACK:]
+            for start in range(0, len(head), 50_000):
+                self.wfile.write(head[start : start + 50_000])
+                time.sleep(self.server.pause)
+            if len(body) > _PADDING:
                 self.server.release.wait()
-            self.wfile.write(body[_BLOCK + 500 :])
+            self.wfile.write(tail)
 
     def do_HEAD(self):
         hub, path = self.server, self.path.partition("?")[0]
         hub.requests.append(path)
+        hub.headers.append(self.headers)
         if "/tree/" in path:
             entries = [
                 {"type": "file", "path": name, "size": len(data), "oid": _tag(data)} for name, data in hub.files.items()
@@ -55,7 +63,8 @@ class _Handler(BaseHTTPRequestHandler):
             ).encode()
         else:
             body = hub.files.get(path.rpartition("/")[2], b"")
-        self.send_response(403 if hub.refuses else 200)
+        is_stranger = hub.token and self.headers["Authorization"] != f"Bearer {hub.token}"
+        self.send_response(403 if hub.refuses else 401 if is_stranger else 200)
         for name, value in {"Content-Length": len(body), "ETag": f'"{_tag(body)}"', "X-Repo-Commit": _COMMIT}.items():
             self.send_header(name, value)
         self.end_headers()

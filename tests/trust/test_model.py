@@ -2,10 +2,13 @@
 
 import random
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
-from fc_lsp.embedding.model_source import DEFAULT_MODEL
+from fc_lsp.embedding.model import Model
+from fc_lsp.embedding.model_source import EMBEDDING
 from tests.support.models import build_model
 from tests.support.sandbox import codes
 from tests.support.shop import SHOP
@@ -17,7 +20,7 @@ from tests.trust.hub import NAME, Hub
 def hub(box, model):
     server = Hub(model)
     del box.env["HF_HUB_OFFLINE"]
-    box.env |= {"HF_ENDPOINT": server.url, "SEMBLE_MODEL_NAME": NAME, "HF_HUB_DISABLE_TELEMETRY": "1"}
+    box.env |= {"HF_ENDPOINT": server.url, "SEMBLE_MODEL_NAME": NAME}
     box.write(SHOP | project(random.Random(0), 10))
     yield server
     server.stop()
@@ -30,7 +33,7 @@ def model_state(editor):
 def test_the_default_is_sembles():
     from semble.utils import DEFAULT_MODEL_NAME
 
-    assert DEFAULT_MODEL == DEFAULT_MODEL_NAME
+    assert EMBEDDING.default == DEFAULT_MODEL_NAME
 
 
 def test_search_works_during_the_download_and_gains_from_it(box, hub):
@@ -62,11 +65,51 @@ def test_a_download_cut_short_is_finished_by_the_next_run(box, hub):
     assert model_state(box.serve()) == "loaded"
 
 
-def test_a_stalled_download_is_given_up(box, hub):
+def test_a_public_model_is_fetched_with_no_token_and_no_telemetry(box, hub):
+    box.env |= {"HF_TOKEN": "hf_canary", "AI_AGENT": "canary"}
+    assert model_state(box.serve()) == "loaded"
+    assert "canary" not in "".join(map(str, hub.headers))
+    assert [path for path in hub.requests if NAME not in path] == []
+
+
+def test_the_token_goes_only_to_a_private_model_that_the_user_named(box, hub):
+    hub.token = box.env["HF_TOKEN"] = "hf_canary"
+    assert model_state(box.serve()) == "loaded"
+    del box.env["SEMBLE_MODEL_NAME"]
+    hub.headers.clear()
+    assert model_state(box.serve()) == "missing"
+    assert {headers["Authorization"] for headers in hub.headers} == {None}
+
+
+def test_a_slow_download_finishes(box, hub):
+    inject(box, server="import fc_lsp.embedding.model_source as module\nmodule._STALL_SECONDS = 2")
+    hub.pause = 0.2
+    assert model_state(box.serve()) == "loaded"
+
+
+def test_a_model_that_is_off_is_neither_fetched_nor_missed(box, hub):
+    box.env["SEMBLE_MODEL_NAME"] = "off"
+    editor = box.serve()
+    assert (model_state(editor), codes(editor.search("Backoff")), hub.requests) == ("off", [], [])
+
+
+def test_threads_that_embed_at_once_get_the_right_rows(model):
+    loaded = Model(str(model))
+    tokens = [np.random.default_rng(seed).integers(0, 20, 20_000) for seed in range(4)]
+    alone = list(map(loaded.vectors, tokens))
+    with ThreadPoolExecutor(4) as threads:
+        assert np.array_equal(list(threads.map(loaded.vectors, tokens)), alone)
+
+
+def test_a_stalled_download_is_not_waited_for_but_may_still_finish(box, hub):
     inject(box, server="import fc_lsp.embedding.model_source as module\nmodule._STALL_SECONDS = 1")
     hub.release.clear()
-    assert "stalled" in box.serve().wait_ready()["model"]["problem"]
+    editor = box.serve()
+    assert "stalled" in editor.wait_ready()["model"]["problem"]
     assert codes(box.run_json("search", "Backoff")) == ["FC_MODEL_MISSING"]
+    hub.release.set()
+    editor.wait_for_status(lambda status: status["model"]["state"] == "loaded")
+    assert answers(editor) == fresh_answers(box)
 
 
 def test_a_failed_download_is_tried_again_only_on_request(box, hub):

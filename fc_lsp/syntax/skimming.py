@@ -9,58 +9,25 @@ from functools import cache
 
 from tree_sitter import Range
 
+from fc_lsp.syntax.rules import Skim
 from fc_lsp.types import WHOLE_DEFINITION_LINES
-
-_BRACE = rb"[^\n]*+(?:(?<=\{)|\n\1\{)"
-_MODIFIERS = rb"(?:[a-z]++ ){0,4}?"
-_C_HEADER = (
-    rb"(?!(?:\w++ ){0,4}?(?:class|struct|union|enum|record|interface|namespace)\b|[#*/@])"
-    rb"[^\n]*+(?:(?<=\) \{)|(?<=\) const \{)|(?<=Exception \{)|(?<=\))\n\1\{)"
-)
-# A header, and what closes its block.
-_BLOCKS = {
-    **dict.fromkeys(("c", "cpp", "java", "csharp"), (_C_HEADER, rb"\}")),
-    **dict.fromkeys(("go", "swift"), (_MODIFIERS + rb"func " + _BRACE, rb"\}")),
-    **dict.fromkeys(("javascript", "typescript"), (rb"(?:it|test)\b" + _BRACE, rb"\}")),
-    "kotlin": (_MODIFIERS + rb"fun " + _BRACE, rb"\}"),
-    "php": (_MODIFIERS + rb"function " + _BRACE, rb"\}"),
-    "rust": (rb"(?:pub\(\w+\) )?" + _MODIFIERS + rb"fn " + _BRACE, rb"\}"),
-    "scala": (rb"(?:" + _MODIFIERS + rb"def |test\()" + _BRACE, rb"\}"),
-    "ruby": (rb"(?:def [^\n]*+|(?:test|it) [^\n]*+(?<= do))(?<![,(])", rb"end\b"),
-    "elixir": (rb"(?:defp?|test) [^\n]*+(?<= do)", rb"end\b"),
-    "lua": (rb"(?:(?:local )?function |[^\n=]*+= function\()[^\n]*+(?<=\))", rb"end\b"),
-}
-# A body with one of these is parsed. It may open a string that hides the real end, or define a local function.
-_DOUBTS = {
-    **dict.fromkeys(("java", "kotlin", "scala", "swift", "elixir"), (b'"""',)),
-    **dict.fromkeys(("javascript", "typescript"), (b"`",)),
-    "cpp": (b'R"',),
-    "csharp": (b'@"', b'"""'),
-    "go": (b"`",),
-    "lua": (b"[[", b"= function", b"local function"),
-    "php": (b"<<<",),
-    "ruby": (b"<<-",),
-    "rust": (b'#"',),
-}
 
 
 @cache
-def _pattern(language: str) -> re.Pattern[bytes]:
-    header, closer = _BLOCKS[language]
+def _pattern(skim: Skim) -> re.Pattern[bytes]:
     body = rb"((?:\n\1[ \t][^\n]*+|\n(?=\n)){1,%d}+)" % (WHOLE_DEFINITION_LINES - 3)
-    return re.compile(rb"\n([ \t]*+)" + header + body + rb"(?=\n\1" + closer + rb")")
+    return re.compile(rb"\n([ \t]*+)" + skim.header + body + rb"(?=\n\1" + skim.closer + rb")")
 
 
-def ranges_to_parse(text: bytes, language: str) -> list[Range]:
+def ranges_to_parse(text: bytes, skim: Skim | None) -> list[Range]:
     """Empty for the whole text."""
-    if language not in _BLOCKS:
+    if skim is None:
         return []
     ranges, start, line, point = [], 0, 0, (0, 0)
-    doubts = _DOUBTS.get(language, ())
-    for match in _pattern(language).finditer(text):
+    for match in _pattern(skim).finditer(text):
         # The header keeps its line end, and the closing line starts the next range.
         body_start, body_end = match.start(2) + 1, match.end(2) + 1
-        if any(text.find(doubt, body_start, body_end) >= 0 for doubt in doubts):
+        if any(text.find(doubt, body_start, body_end) >= 0 for doubt in skim.doubts):
             continue
         line += text.count(b"\n", start, body_start)
         ranges.append(Range(point, (line, 0), start, body_start))

@@ -44,12 +44,12 @@ def test_a_restart_parses_only_what_changed(box):
     box.serve(SHOP).close()
     log = box.home / "parsed"
     spy = f"""
-    import fc_lsp.syntax.definitions as module
-    def outline(text, *rest, real=module.outline):
+    import fc_lsp.syntax.parsing as module
+    def parse(text, *rest, real=module.parse):
         with open({str(log)!r}, "ab") as file:
             file.write(text)
         return real(text, *rest)
-    module.outline = outline
+    module.parse = parse
     """
     inject(box, worker=spy)
     (box.root / "src/net/retry.go").touch()

@@ -44,12 +44,12 @@ STAGES = {
     "publishing": (("store.py", "cache.py", "storage.py"), "upkeep", 340),
 }
 BAD_GRAMMAR = """
-import ctypes, itertools, fc_lsp.syntax.definitions as module
-def outline(text, language, use_grammar, real=module.outline):
+import ctypes, itertools, fc_lsp.syntax.parsing as module
+def parse(text, language, use_grammar, real=module.parse):
     if use_grammar and b"poison" in text:
         {}
     return real(text, language, use_grammar)
-module.outline = outline
+module.parse = parse
 """
 
 
@@ -126,7 +126,7 @@ def test_workers_that_keep_dying_are_reported_and_reindex_recovers(box):
 
 
 @pytest.mark.parametrize("fault", ["ctypes.string_at(0)", "sum(itertools.repeat(0))"], ids=["crash", "hang"])
-def test_a_grammar_that_fails_on_one_file_costs_only_its_outline(box, fault):
+def test_a_grammar_that_fails_on_one_file_costs_only_its_definitions(box, fault):
     inject(box, worker=BAD_GRAMMAR.format(fault if sys.platform != "win32" or "sum" in fault else "os.abort()"))
     editor = box.serve(marked("a.py", "z.py") | {"m.py": "def marker():\n    poison()\n"})
     result = editor.search("marker")

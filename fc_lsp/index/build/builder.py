@@ -16,15 +16,14 @@ from fc_lsp.index.build.vectors import embed_batch
 from fc_lsp.index.build.vocabulary import Vocabulary
 from fc_lsp.index.roles import known_name, roles_of
 from fc_lsp.index.segment import IMPORT_BITS, Segment, starts_of
-from fc_lsp.syntax.definitions import Definition
+from fc_lsp.syntax.parsing import Parsed
 
 
 class Document(NamedTuple):
     path: str
     language: str
     text: bytes
-    definitions: list[Definition]
-    chunk_starts: list[int]
+    parsed: Parsed
 
 
 def build_segment(documents: Sequence[Document], model: Model | None) -> Segment:
@@ -32,7 +31,7 @@ def build_segment(documents: Sequence[Document], model: Model | None) -> Segment
     languages = [document.language for document in documents]
     paths = [document.path for document in documents]
     lines = Lines(texts, languages)
-    layout = Layout(lines, [(document.definitions, document.chunk_starts) for document in documents])
+    layout = Layout(lines, [document.parsed for document in documents])
     names = [known_name(path) for path in paths]
 
     # Names of definitions, files and folders follow the text as extra lines, so one pass indexes them all.

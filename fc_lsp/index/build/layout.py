@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from fc_lsp.index.build.lines import Lines
 from fc_lsp.index.segment import PLACE_LINES, Seen, spans, starts_of
-from fc_lsp.syntax.definitions import Definition
+from fc_lsp.syntax.parsing import Parsed
 from fc_lsp.types import TYPE_KINDS, WHOLE_DEFINITION_LINES, Kind
 
 # A line no wider than this, such as `end` or `});`, never starts a place.
@@ -20,11 +20,11 @@ _SUMMARY_LINES = 3
 class Layout:
     """Line numbers here run through the whole batch."""
 
-    def __init__(self, lines: Lines, outlines: Sequence[tuple[list[Definition], list[int]]]) -> None:
+    def __init__(self, lines: Lines, files: Sequence[Parsed]) -> None:
         self._lines = lines
-        self.definitions = [each for definitions, _ in outlines for each in definitions]
-        self.definition_starts = starts_of([len(definitions) for definitions, _ in outlines])
-        self.definition_file = np.arange(len(outlines)).repeat(np.diff(self.definition_starts))
+        self.definitions = [each for file in files for each in file.definitions]
+        self.definition_starts = starts_of([len(file.definitions) for file in files])
+        self.definition_file = np.arange(len(files)).repeat(np.diff(self.definition_starts))
         table = [
             (each.first, each.last, each.name_line, each.kind, each.parent, each.defines) for each in self.definitions
         ]
@@ -38,8 +38,8 @@ class Layout:
 
         chunk_starts = [
             base + start
-            for base, (_, starts) in zip(lines.file_bytes.tolist(), outlines, strict=False)
-            for start in starts
+            for base, file in zip(lines.file_bytes.tolist(), files, strict=False)
+            for start in file.chunk_starts
         ]
         self.place_first = self._cut(lines.line_at(chunk_starts))
         self.place_lines = np.diff(self.place_first, append=lines.count)

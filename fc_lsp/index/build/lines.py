@@ -1,18 +1,17 @@
 """The lines of a batch of files, laid end to end, and what can be told of each without a grammar."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fc_lsp.index.segment import starts_of
+from fc_lsp.syntax.languages import rules_of
+from fc_lsp.syntax.rules import Rules
 
 Flags = NDArray[np.bool_]
 
-_C_FAMILY = frozenset({"c", "cpp", "objc", "csharp", "rust", "swift", "cuda", "css", "scss"})
-_DOCSTRINGS = frozenset({"python", "elixir", "julia", "starlark"})
-_IMPORTS = (b"import ", b"from ", b"#include", b"require ", b"require_", b"use ", b"using ", b"alias ", b"pub use ")
 _LICENCE = re.compile(rb"copyright|spdx-|licensed under|\blicen[sc]e\b|^#!|frozen_string_literal|-\*-")
 _HEAD = 8
 
@@ -35,9 +34,10 @@ class Lines:
         self.widths = self.ends - content
         self._heads = np.lib.stride_tricks.sliding_window_view(data, _HEAD)[content].view("<u8").ravel()
 
-        self.is_import = self._start_with(*_IMPORTS)
-        self.is_comment = self._comments(languages)
-        self.is_annotation = self._start_with(b"@", b"#[") | (self._start_with(b"[") & self._in(languages, {"csharp"}))
+        self._rules = [rules_of(language) for language in languages]
+        self.is_import = self._marked(lambda rules: rules.import_marks)
+        self.is_annotation = self._marked(lambda rules: rules.annotation_marks)
+        self.is_comment = self._marked(lambda rules: rules.comment_marks) & ~self.is_annotation | self._docstrings()
         self.is_quoted = np.zeros(self.count, bool)
         self.is_quoted[self.line_at(np.flatnonzero((data == ord('"')) | (data == ord("'")) | (data == ord("`"))))] = (
             True
@@ -66,22 +66,22 @@ class Lines:
             ]
         )
 
-    def _comments(self, languages: Sequence[str]) -> Flags:
-        comments = self._start_with(b"//", b"/*", b"* ", b"*/", b"*\n", b"**", b"--", b";;", b"{-", b"% ", b"%%")
-        comments |= self._start_with(b"#") & ~self._start_with(b"#[") & ~self._in(languages, _C_FAMILY)
-        if not _DOCSTRINGS.isdisjoint(languages):
-            quotes = self.line_at([match.start() for match in re.finditer(b'"""', self.text)])
-            on_line = np.bincount(quotes, minlength=self.count)
-            so_far = on_line.cumsum()
-            in_file = so_far - (so_far - on_line)[self.file_starts[:-1]][self.file]
-            comments |= ((in_file % 2 == 1) | (on_line > 0)) & self._in(languages, _DOCSTRINGS)
-        return comments
-
-    def _start_with(self, *prefixes: bytes) -> Flags:
-        found = np.zeros(self.count, bool)
-        for prefix in prefixes:
-            found |= self._heads & np.uint64((1 << 8 * len(prefix)) - 1) == int.from_bytes(prefix, "little")
+    def _docstrings(self) -> Flags:
+        has_docstrings = np.array([rules.has_docstrings for rules in self._rules])
+        if not has_docstrings.any():
+            return np.zeros(self.count, bool)
+        quotes = self.line_at([match.start() for match in re.finditer(b'"""', self.text)])
+        on_line = np.bincount(quotes, minlength=self.count)
+        so_far = on_line.cumsum()
+        in_file = so_far - (so_far - on_line)[self.file_starts[:-1]][self.file]
+        found: Flags = ((in_file % 2 == 1) | (on_line > 0)) & has_docstrings[self.file]
         return found
 
-    def _in(self, languages: Sequence[str], chosen: frozenset[str] | set[str]) -> Flags:
-        return np.array([language in chosen for language in languages])[self.file]
+    def _marked(self, marks_of: Callable[[Rules], tuple[bytes, ...]]) -> Flags:
+        """The lines that start with one of their own language's marks."""
+        marks = [marks_of(rules) for rules in self._rules]
+        found = np.zeros(self.count, bool)
+        for mark in set().union(*marks):
+            lines = np.flatnonzero(self._heads & np.uint64((1 << 8 * len(mark)) - 1) == int.from_bytes(mark, "little"))
+            found[lines] |= np.array([mark in each for each in marks])[self.file[lines]]
+        return found

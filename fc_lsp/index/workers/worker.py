@@ -17,7 +17,7 @@ from fc_lsp.index.build.builder import Document, build_segment
 from fc_lsp.index.segment import MAX_PLACES, PLACE_LINES
 from fc_lsp.index.workers.jobs import Job, Outcome, Record
 from fc_lsp.syntax import semble_parts
-from fc_lsp.syntax.definitions import outline
+from fc_lsp.syntax.parsing import Parsed, parse
 
 _PARSE_SECONDS = 3
 _PARSE_SECONDS_PER_BYTE = 5e-6
@@ -35,16 +35,16 @@ def run_job(job: Job, announce: Callable[[int], None]) -> Outcome:
             if job.announce:
                 announce(number)
             _die_after(_PARSE_SECONDS + _PARSE_SECONDS_PER_BYTE * len(source.text))
-            definitions, chunks = outline(source.text, verdict, task.use_grammar)
+            parsed = parse(source.text, verdict, task.use_grammar)
             _die_after(0)
             plain_places = source.text.count(b"\n") // PLACE_LINES
-            if 2 * len(definitions) + len(chunks) + plain_places >= MAX_PLACES:
+            if 2 * len(parsed.definitions) + len(parsed.chunk_starts) + plain_places >= MAX_PLACES:
                 # Only a huge generated table has this many: plain runs of lines serve it.
-                definitions, chunks = [], []
+                parsed = Parsed([], [])
             if plain_places >= MAX_PLACES:
                 verdict = Reason.TOO_LARGE
             else:
-                documents.append(Document(task.path, verdict, source.text, definitions, chunks))
+                documents.append(Document(task.path, verdict, source.text, parsed))
         refusal = verdict if isinstance(verdict, Reason) else None
         records.append(Record(source.stamp, digest, source.verbatim, refusal))
     if job.announce:

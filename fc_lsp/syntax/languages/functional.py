@@ -1,0 +1,67 @@
+"""Elixir, Erlang, Haskell and OCaml."""
+
+from typing import TYPE_CHECKING
+
+from fc_lsp.syntax.languages.common import CLASS, FUNCTION, INTERFACE, MODULE, NAMES_IN_BRACES, STRUCT, table
+from fc_lsp.syntax.readers import extension, spelling
+from fc_lsp.syntax.rules import Passage, Reading, Scope, Skim
+from fc_lsp.types import Kind
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_ELIXIR_MACROS = {
+    **dict.fromkeys(
+        ("def", "defp", "defmacro", "defmacrop", "defguard", "defguardp", "defdelegate", "defn"), Kind.FUNCTION
+    ),
+    **dict.fromkeys(("defmodule", "defimpl"), Kind.MODULE),
+    "defprotocol": Kind.INTERFACE,
+}
+
+
+def _elixir_call(node: "Node", scope: Scope) -> Reading:
+    """Elixir defines everything by calling a macro."""
+    target, *arguments = node.named_children
+    kind = _ELIXIR_MACROS.get(spelling(target, scope))
+    name = arguments[0] if kind and arguments else None
+    while name is not None and name.type in ("arguments", "binary_operator", "call"):
+        name = name.named_child(0) if name.named_child_count else None
+    return Reading(name, kind or Kind.FUNCTION, node)
+
+
+def _haskell_function(node: "Node", scope: Scope) -> Reading:
+    """Without a name, the same nodes are the type of a function or the binding of a pattern."""
+    return Reading(node.child_by_field_name("name"), Kind.FUNCTION, node)
+
+
+TABLES = {
+    "elixir": table(
+        {_elixir_call: "call", Passage.OPAQUE: "pair"},
+        imports=rb"(?:alias|import|require|use) [A-Z_:]" + NAMES_IN_BRACES,
+        skim=Skim(rb"(?:defp?|test) [^\n]*+(?<= do)", rb"end\b", (b'"""',)),
+        has_docstrings=True,
+        has_clauses=True,
+    ),
+    "erlang": table({FUNCTION: "function_clause"}, imports=rb"-(?:import|include(?:_lib)?)\(", has_clauses=True),
+    "haskell": table(
+        {
+            _haskell_function: "function bind signature",
+            CLASS: "type_synomym type_family",
+            STRUCT: "data_type newtype",
+            INTERFACE: "class",
+            extension: "instance",
+            Passage.OPAQUE: "haddock imports",
+        },
+        imports=rb"import [^\n]*+(?:\n +[^\n]++)*+",
+        has_clauses=True,
+    ),
+    "ocaml": table(
+        {
+            FUNCTION: "let_binding",
+            CLASS: "type_binding",
+            MODULE: "module_binding",
+            Passage.WRAPPER: "type_definition value_definition",
+        },
+        imports=rb"(?:open|include)!? [A-Z]",
+    ),
+}

@@ -20,13 +20,12 @@ from fc_lsp.files.reading import read_source
 from fc_lsp.files.reasons import EXPLANATIONS
 from fc_lsp.index.snapshot import StaleError
 from fc_lsp.index.workers.pool import Pool, Worker
-from fc_lsp.navigate.related import related
+from fc_lsp.navigate.related import Selected, related
 from fc_lsp.notices import Code, notice
-from fc_lsp.search import rank
+from fc_lsp.search import flow
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.filters import Filter, make_filter
-from fc_lsp.search.hits import Source
-from fc_lsp.search.query import take_filters
+from fc_lsp.search.query.typed_filters import take_filters
 from fc_lsp.settings import Settings
 from fc_lsp.syntax import semble_parts
 from fc_lsp.text import well_formed
@@ -126,7 +125,7 @@ class Engine:
         if not request.query:
             raise UserError("The query is blank. Say what to look for, such as: where are retries scheduled")
         wanted = self._filter(request, typed)
-        local = await self._answer(request, wanted, partial(rank.search, text=request.query, options=request), typed)
+        local = await self._answer(request, wanted, partial(flow.search, text=request.query, options=request), typed)
         if request.mode == "local" or not self.workspaces:
             return local
         if on_local:
@@ -151,7 +150,7 @@ class Engine:
         def find(corpus: Corpus, allowed: NDArray[np.bool_]) -> SearchResult:
             file = next((file for each, path in holders if (file := corpus.find(each.root, path)) is not None), None)
             path = holders[0][1] if holders else os.path.basename(location)
-            return related(corpus, allowed, Source(file, path, lines, selection.first, selection.last), options)
+            return related(corpus, allowed, Selected(file, path, lines, selection.first, selection.last), options)
 
         return await self._answer(options, wanted, find)
 

@@ -11,7 +11,7 @@ from fc_lsp.deep import codes as remote_codes
 from fc_lsp.files.reasons import Reason
 from fc_lsp.lsp.requests import COMMANDS
 from fc_lsp.notices import Code
-from fc_lsp.search.weights import shipped
+from fc_lsp.search.rank.weights import shipped
 from fc_lsp.settings import RemoteSettings, Settings
 from fc_lsp.types import SearchRequest
 

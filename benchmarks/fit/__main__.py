@@ -15,7 +15,7 @@ from benchmarks.harness import metrics, report
 from benchmarks.harness.metrics import Place
 from benchmarks.sets import corpus
 from fc_lsp.search.hits import Spot, hits_at
-from fc_lsp.search.weights import WEIGHTS_FILE, Weights
+from fc_lsp.search.rank.weights import WEIGHTS_FILE, Weights
 
 FOLDS = 5
 _VARIANTS = {"with a model": True, "without a model": False}
@@ -98,10 +98,10 @@ def problems(everything: list[Example]) -> dict[str, Problem]:
             files.append((example, found.file_signals, truth, _FILE_GROUPS[example.group]))
         if example.group in _PLACE_GROUPS and example.query.targets[0].start and not certain:
             inside = (found.shortlist.slots == truth.argmax()) & truth.any()
-            signals = {name: values[inside] for name, values in found.shortlist.signals.items()}
+            signals = {name: values[inside] for name, values in found.place_signals.items()}
             met = [
                 _meets(example, int(found.files[truth.argmax()]), line)
-                for line in found.shortlist.best_lines(inside.nonzero()[0])
+                for line in found.shortlist.best_lines(inside.nonzero()[0], found.terms.shares)
             ]
             places.append((example, signals, np.array(met, float), _PLACE_GROUPS[example.group]))
     return {"files": Problem(files), "places": Problem(places), "related": Problem(related)}

@@ -13,14 +13,15 @@ from benchmarks.sets.corpus import Corpus as Data
 from benchmarks.sets.corpus import Query, Repository, log, remembered
 from fc_lsp.engine import Engine
 from fc_lsp.files.reading import read_source
-from fc_lsp.navigate.related import Kinship, gather_kin, ranked_kin
+from fc_lsp.navigate.related import RelatedFiles, Selected, ranked_related, related_files
+from fc_lsp.search.context import Context
 from fc_lsp.search.corpus import Corpus
-from fc_lsp.search.evidence import Evidence, gather
-from fc_lsp.search.hits import Source, hits_at
-from fc_lsp.search.query import parse
-from fc_lsp.search.rank import ranked_spots
-from fc_lsp.search.weights import Weights
-from fc_lsp.search.wording import Wording
+from fc_lsp.search.flow import gather
+from fc_lsp.search.hits import hits_at
+from fc_lsp.search.query.parsing import parse
+from fc_lsp.search.rank.order import ranked_spots
+from fc_lsp.search.rank.weights import Weights
+from fc_lsp.search.signals.evidence import Evidence
 from fc_lsp.settings import Settings
 
 # `benchmarks.typed` reports on seed 0.
@@ -34,14 +35,14 @@ class Example:
     group: str  # source, whole, commit, typed or related.
     query: Query
     corpus: Corpus
-    found: Evidence | Kinship | None
-    source: Source | None = None
+    found: Evidence | RelatedFiles | None
+    source: Selected | None = None
 
     def hits(self, weights: dict[str, Weights]) -> list[Place]:
-        if isinstance(self.found, Kinship):
-            spots = ranked_kin(self.corpus, self.found, self.source, weights["related"], False)
+        if isinstance(self.found, RelatedFiles):
+            spots = ranked_related(self.corpus, self.found, self.source, weights["related"], False)
         else:
-            spots = ranked_spots(self.corpus, self.found, weights, 10, False) if self.found else ()
+            spots = ranked_spots(self.found, weights, False) if self.found else ()
         hits = hits_at(self.corpus, spots, (), 10)
         return [
             Place(hit.path, hit.start_line, hit.end_line)
@@ -64,13 +65,15 @@ def examples(data: Data, model: Path) -> Iterator[Example]:
         ):
             for query in queries:
                 parsed = parse(query.text)
-                found = gather(corpus, corpus.live, parsed, Wording(corpus, parsed), 10) if parsed.words else None
+                found = gather(Context(corpus, corpus.live, parsed, 10)) if parsed.words else None
                 yield Example(repository, group, query, corpus, found)
         for case in related.co_change_cases(data, repository):
             path, line = case.origin.path, case.origin.start - 1
             lines = read_source(str(folder / path), 10**7).text.decode().split("\n")
-            origin = Source(whole.find(str(folder), path), path, lines, line, line)
-            yield Example(repository, "related", case.query, whole, gather_kin(whole, whole.live, origin, 10), origin)
+            origin = Selected(whole.find(str(folder), path), path, lines, line, line)
+            yield Example(
+                repository, "related", case.query, whole, related_files(whole, whole.live, origin, 10), origin
+            )
 
 
 def _typed(data: Data, repository: Repository) -> list[Query]:

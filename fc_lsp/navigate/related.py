@@ -2,25 +2,26 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fc_lsp.index import terms
+from fc_lsp.index.packed import in_defined_name, is_seen, line_counts
 from fc_lsp.index.roles import FileRole, known_name
-from fc_lsp.index.segment import PLACE_LINES, DefinitionField, PlaceField, PostingField, Seen
-from fc_lsp.search import lexicon
-from fc_lsp.search import weights as weighing
+from fc_lsp.index.segment import PlaceField, Seen
 from fc_lsp.search.corpus import Corpus
-from fc_lsp.search.evidence import first_pass
-from fc_lsp.search.file_signals import standing_signals
+from fc_lsp.search.first_pass import first_pass
 from fc_lsp.search.follow_up import follow_up
-from fc_lsp.search.hits import Source, Spot, hits_at
-from fc_lsp.search.indexed_file import IndexedFile
-from fc_lsp.search.place_signals import Signals, shortlist_places, standardised
-from fc_lsp.search.postings import Postings, best, line_bits, sums
-from fc_lsp.search.weights import Weights
+from fc_lsp.search.hits import Spot, hits_at
+from fc_lsp.search.places import Shortlist
+from fc_lsp.search.postings import Candidates, Postings, best, sums
+from fc_lsp.search.query import lexicon
+from fc_lsp.search.rank import weights as weighing
+from fc_lsp.search.rank.weights import Weights
+from fc_lsp.search.signals.evidence import Signals, shares_of, standardised
+from fc_lsp.search.signals.standing import standing
 from fc_lsp.types import WHOLE_DEFINITION_LINES, Options, SearchResult
 
 _TERMS = 32
@@ -31,9 +32,18 @@ _MAX_WORDS = 100
 _NAME_WEIGHT = 0.15
 
 
-@dataclass(frozen=True)
-class Kinship:
-    """Candidate files, each with its signals and the line most like the source."""
+class Selected(NamedTuple):
+    """The code that related code is wanted for. `file` is None if it is not in the corpus."""
+
+    file: int | None
+    path: str
+    lines: list[str]
+    first: int
+    last: int
+
+
+class RelatedFiles(NamedTuple):
+    """Candidate files, each with its signals and its line most like the selection, or -1."""
 
     files: NDArray[np.intp]
     signals: Signals
@@ -42,109 +52,121 @@ class Kinship:
     own_range: tuple[int, int]
 
 
-def related(corpus: Corpus, allowed: NDArray[np.bool_], source: Source, options: Options) -> SearchResult:
-    kinship = gather_kin(corpus, allowed, source, options.limit)
-    if kinship is None:
+class _Clues:
+    """The terms to look for, and which columns of the postings each kind takes."""
+
+    def __init__(self, corpus: Corpus, selected: Selected) -> None:
+        self.first, self.last, defined = _extent(corpus, selected)
+        identifiers = terms.identifiers_of("\n".join(selected.lines[self.first : self.last + 1])[:_MAX_CHARACTERS])
+        split = {identifier: terms.lower_words(identifier) for identifier in set(identifiers)}
+        self.words = [word for identifier in identifiers for word in split[identifier]]
+        self.compounds = ["".join(split[identifier]) for identifier in identifiers if len(split[identifier]) > 1]
+        self.stems, emphasis = _telling_terms(corpus, self.words, self.compounds)
+        name_words = terms.lower_words(known_name(selected.path))[:6]
+        hints = terms.stems_of([defined, "".join(name_words), *name_words])
+        self.postings = Postings(corpus, terms.term_keys(self.stems + hints))
+        count = len(self.stems)
+        self.names, self.definition = slice(count), count
+        self.file_name, self.file_name_words = count + 1, slice(count + 2, None)
+        self.weights = np.zeros(self.postings.term_count)
+        self.weights[self.names] = shares_of(emphasis * self.postings.rarity[self.names] ** 2)
+        self.hint_weights = _NAME_WEIGHT * self.postings.rarity / np.log(corpus.live_count + 2)
+        self.hint_weights[self.names] = 0
+        self.hint_weights[self.file_name_words] /= len(name_words)
+
+
+def related(corpus: Corpus, allowed: NDArray[np.bool_], selected: Selected, options: Options) -> SearchResult:
+    found = related_files(corpus, allowed, selected, options.limit)
+    if found is None:
         return SearchResult()
     weights = weighing.shipped(corpus.model is not None)["related"]
-    spots = ranked_kin(corpus, kinship, source, weights, options.explain)
-    taken = {} if source.file is None else {corpus.location(source.file): [kinship.own_range]}
-    hits = hits_at(corpus, spots, kinship.stems, options.limit, taken)
+    spots = ranked_related(corpus, found, selected, weights, options.explain)
+    taken = {} if selected.file is None else {corpus.location(selected.file): [found.own_range]}
+    hits = hits_at(corpus, spots, found.stems, options.limit, taken)
     return SearchResult(hits=tuple(hits), follow_up=follow_up(hits, ""))
 
 
-def ranked_kin(corpus: Corpus, kinship: Kinship, source: Source, weights: Weights, explain: bool) -> Iterator[Spot]:
-    scores = weighing.score(kinship.signals, weights) + corpus.tie_breakers.take(kinship.files)
-    order = [slot for slot in (-scores).argsort().tolist() if kinship.lines[slot] >= 0]
-    # The rest of the source's own file is in view already, so its hit goes below the best other file's.
-    if order and kinship.files[order[0]] == source.file:
+def ranked_related(
+    corpus: Corpus, found: RelatedFiles, selected: Selected, weights: Weights, explain: bool
+) -> Iterator[Spot]:
+    scores = weighing.score(found.signals, weights) + corpus.tie_breakers.take(found.files)
+    order = [slot for slot in (-scores).argsort().tolist() if found.lines[slot] >= 0]
+    # The rest of the selection's own file is in view already, so its hit goes below the best other file's.
+    if order and found.files[order[0]] == selected.file:
         order.insert(1, order.pop(0))
     for slot in order:
-        parts = weighing.parts(kinship.signals, weights, slot) if explain else None
-        yield Spot(kinship.files.item(slot), kinship.lines.item(slot), "", parts)
+        parts = weighing.parts(found.signals, weights, slot) if explain else None
+        yield Spot(found.files.item(slot), found.lines.item(slot), "", parts)
 
 
-def gather_kin(corpus: Corpus, allowed: NDArray[np.bool_], source: Source, limit: int) -> Kinship | None:
-    first, last, defined = _extent(corpus, source)
-    identifiers = terms.identifiers_of("\n".join(source.lines[first : last + 1])[:_MAX_CHARACTERS])
-    split = {identifier: terms.lower_words(identifier) for identifier in set(identifiers)}
-    words = [word for identifier in identifiers for word in split[identifier]]
-    compounds = ["".join(split[identifier]) for identifier in identifiers if len(split[identifier]) > 1]
-    stems, emphasis = _telling_terms(corpus, words, compounds)
-    name = known_name(source.path)
-    name_words = terms.lower_words(name)[:6]
-    if not stems:
-        return None
-    count = len(stems)
-    postings = Postings(corpus, terms.term_keys(stems + terms.stems_of([defined, "".join(name_words), *name_words])))
-    weights = emphasis * postings.rarity[:count] ** 2
-    weights /= weights.sum()
-    hints = (
-        _NAME_WEIGHT
-        * postings.rarity[count:]
-        / np.log(corpus.live_count + 2)
-        / ([1, 1] + [len(name_words)] * len(name_words))
-    )
-    scores = first_pass(postings, np.append(weights, hints)) * allowed * (1 + corpus.tie_breakers)
+def related_files(corpus: Corpus, allowed: NDArray[np.bool_], selected: Selected, limit: int) -> RelatedFiles | None:
+    clues = _Clues(corpus, selected)
+    scores = first_pass(clues.postings, clues.weights + clues.hint_weights) * allowed * (1 + corpus.tie_breakers)
     files = best(scores, max(_CANDIDATE_FILES, limit + 1), 0)
-    if not len(files):
+    if not clues.stems or not len(files):
         return None
+    candidates = clues.postings.of(files)
+    signals, lines = _signals(candidates, clues, selected), _likest_lines(candidates, clues, selected)
+    return RelatedFiles(files, signals, lines, clues.stems, (clues.first, clues.last))
 
-    candidates = postings.of(files)
-    masks = candidates.occurrence_lines
-    worth = np.append(weights, np.zeros(len(hints))).take(candidates.occurrence_terms) * (1 + (masks >> PLACE_LINES))
+
+def _likest_lines(candidates: Candidates, clues: _Clues, selected: Selected) -> NDArray[np.int64]:
+    files = candidates.files
+    worth = clues.weights.take(candidates.occurrence_terms) * (1 + in_defined_name(candidates.occurrence_lines))
     likeness = sums(candidates.occurrence_places, worth, len(candidates.place_slots))
-    if source.file is not None and source.file in files:
-        own = (candidates.place_slots == files.searchsorted(source.file)).nonzero()[0]
+    if selected.file is not None and selected.file in files:
+        own = (candidates.place_slots == files.searchsorted(selected.file)).nonzero()[0]
         starts = candidates.place_rows("places", own)[:, PlaceField.FIRST_LINE]
-        likeness[own[(starts <= last) & (np.append(starts[1:], len(source.lines)) > first)]] = 0
-    places = shortlist_places(candidates, likeness, np.zeros(len(files)), 1)
-    line_shares = weights @ line_bits(candidates.line_masks(places)[:, :count])[:, :, :PLACE_LINES]
-    lines = candidates.place_rows("places", places)[:, PlaceField.FIRST_LINE] + line_shares.round(9).argmax(axis=1)
+        likeness[own[(starts <= clues.last) & (np.append(starts[1:], len(selected.lines)) > clues.first)]] = 0
+    shortlist = Shortlist(candidates, likeness, np.zeros(len(files)), 1)
+    lines = shortlist.best_lines(np.arange(len(files)), clues.weights)
+    return np.where(likeness.take(shortlist.places) > 0, lines, -1)
 
-    seen = candidates.fields >> 8
-    folders = [source.path[: at + 1] for at, each in enumerate(source.path) if each == "/"]
-    in_text = candidates.fields >> 8 * PostingField.LINES > 0
-    paths = [corpus.path(file) for file in files.tolist()]
-    name_rarity = postings.rarity[count + 2 :] / (postings.rarity[count + 2 :].sum() or 1)
-    own_terms = terms.key_hashes(terms.term_keys(terms.stems_of({*words, *compounds})))
+
+def _signals(candidates: Candidates, clues: _Clues, selected: Selected) -> Signals:
+    corpus, postings, rarity = candidates.corpus, candidates.postings, clues.postings.rarity
+    folders = [selected.path[: at + 1] for at, each in enumerate(selected.path) if each == "/"]
+    in_text = line_counts(postings) > 0
+    paths = [corpus.path(file) for file in candidates.files.tolist()]
+    in_file_name = is_seen(postings[:, clues.file_name_words], Seen.FILE_NAME)
+    own_terms = terms.key_hashes(terms.term_keys(terms.stems_of({*clues.words, *clues.compounds})))
     signals: Signals = {
-        "shared names": in_text[:, :count] @ weights,
-        "defines shared names": (seen[:, :count] & Seen.WHOLE_DEFINED_NAME.value > 0) @ weights,
-        "uses the definition": in_text[:, count] * postings.rarity[count] / 5,
-        "mentions the file": in_text[:, count + 1] * postings.rarity[count + 1] / 5,
-        "shared file name": (seen[:, count + 2 :] & Seen.FILE_NAME.value > 0) @ name_rarity,
+        "shared names": in_text @ clues.weights,
+        "defines shared names": is_seen(postings, Seen.WHOLE_DEFINED_NAME) @ clues.weights,
+        "uses the definition": in_text[:, clues.definition] * rarity[clues.definition] / 5,
+        "mentions the file": in_text[:, clues.file_name] * rarity[clues.file_name] / 5,
+        "shared file name": in_file_name @ shares_of(rarity[clues.file_name_words]),
         "named in the source": (candidates.file_rows("file_name_hashes")[:, None] == own_terms).any(axis=1),
         "nearby folder": np.array([_shared_folders(path, folders) for path in paths]),
-        "same file type": np.array([path.rpartition(".")[2] == source.path.rpartition(".")[2] for path in paths]),
-        "generated": corpus.roles.take(files) & FileRole.GENERATED.value > 0,
-        **standing_signals(candidates, 0, 0),
+        "same file type": np.array([path.rpartition(".")[2] == selected.path.rpartition(".")[2] for path in paths]),
+        "generated": corpus.roles.take(candidates.files) & FileRole.GENERATED.value > 0,
+        **standing(candidates),
     }
     if corpus.model:
-        if source.file is None:
-            vector = corpus.model.embed(list(dict.fromkeys(words))[:_MAX_WORDS])[0]
+        if selected.file is None:
+            vector = corpus.model.embed(list(dict.fromkeys(clues.words))[:_MAX_WORDS])[0]
         else:
-            part, row = corpus.locate(source.file)
+            part, row = corpus.locate(selected.file)
             vector = part.segment.file_vectors[row].astype(np.float32)
         signals["meaning of file"] = standardised(candidates.file_rows("file_vectors") @ vector)
-    return Kinship(files, signals, np.where(likeness.take(places) > 0, lines, -1), stems, (first, last))
+    return signals
 
 
 def _shared_folders(path: str, folders: list[str]) -> float:
     return (sum(map(path.startswith, folders)) + 1) / (len(folders) + 1)
 
 
-def _extent(corpus: Corpus, source: Source) -> tuple[int, int, str]:
-    """The lines that count as the source, and the name of the definition that they are in."""
-    first, last, name = source.first, source.last, ""
+def _extent(corpus: Corpus, selected: Selected) -> tuple[int, int, str]:
+    """The lines that count as the selection, and the name of the definition that they are in."""
+    first, last, name = selected.first, selected.last, ""
     if first == last:
         first, last = max(0, first - _CONTEXT_LINES), last + _CONTEXT_LINES
-    if source.file is not None:
-        indexed = IndexedFile(*corpus.locate(source.file))
-        if (number := indexed.around(source.first)) is not None:
-            fields, name = indexed.definition(number), terms.whole_of(indexed.title(number)[1])
-            top, bottom = fields[DefinitionField.COMMENT_LINE], fields[DefinitionField.LAST_LINE]
-            if source.first == source.last and bottom > top:
+    if selected.file is not None:
+        indexed = corpus.file(selected.file)
+        if (number := indexed.around(selected.first)) is not None:
+            definition, name = indexed.definition(number), terms.whole_of(indexed.title(number)[1])
+            top, bottom = definition.comment_line, definition.last_line
+            if selected.first == selected.last and bottom > top:
                 first, last = (
                     (top, bottom) if bottom - top < WHOLE_DEFINITION_LINES else (max(first, top), min(last, bottom))
                 )
@@ -152,10 +174,10 @@ def _extent(corpus: Corpus, source: Source) -> tuple[int, int, str]:
 
 
 def _telling_terms(corpus: Corpus, words: list[str], compounds: list[str]) -> tuple[list[str], NDArray[np.float64]]:
-    """The rarest terms that occur elsewhere too, and how much the source stresses each."""
+    """The rarest terms that occur elsewhere too, and how much the selection stresses each."""
     uses = Counter(terms.stems_of([*compounds, *(word for word in words if len(word) > 1)]))
     stems = list(uses)
     counts = lexicon.file_counts(corpus, stems) if stems else np.zeros(0)
-    # A term of one file is the source's own, and only leads to the rest of that file.
+    # A term of one file is the selection's own, and only leads to the rest of that file.
     chosen = [at for at in np.where(counts > 1, counts, np.inf).argsort(kind="stable")[:_TERMS].tolist() if counts[at]]
     return [stems[at] for at in chosen], np.sqrt([uses[stems[at]] for at in chosen])

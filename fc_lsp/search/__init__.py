@@ -1,1 +1,1 @@
-"""Snapshot and query in, ranked hits out."""
+"""A corpus and a query in, ranked hits out: query/ -> exact/ and retrieve/ -> signals/ -> rank/ -> hits."""

@@ -14,9 +14,11 @@ from fc_lsp.embedding.model import Model
 from fc_lsp.index.roles import ASIDE
 from fc_lsp.index.segment import FileField, Segment, starts_of
 from fc_lsp.index.snapshot import Part
+from fc_lsp.search.indexed_file import IndexedFile
 
 _ASIDE_PRIOR = 0.6
 _tie_breakers: WeakKeyDictionary[Segment, NDArray[np.float64]] = WeakKeyDictionary()
+_path_lists: WeakKeyDictionary[Segment, tuple[str, list[int]]] = WeakKeyDictionary()
 
 
 class Corpus:
@@ -44,6 +46,9 @@ class Corpus:
         number = bisect_right(self.starts, file) - 1
         return self.parts[number], file - self.starts[number]
 
+    def file(self, file: int) -> IndexedFile:
+        return IndexedFile(*self.locate(file))
+
     def path(self, file: int) -> str:
         part, row = self.locate(file)
         return part.segment.paths[row]
@@ -57,6 +62,16 @@ class Corpus:
             if part.root == root and (row := part.segment.rows.get(path)) is not None and part.live[row]:
                 return start + row
         return None
+
+    def files_ending_with(self, ending: str) -> Iterator[int]:
+        """The live files whose path is that, or ends in it after a `/`, in any letter case."""
+        wanted = f"/{ending.lower().lstrip('/')}\0"
+        for part, start in zip(self.parts, self.starts, strict=False):
+            text, offsets = _path_list(part.segment)
+            at = -1
+            while (at := text.find(wanted, at + 1)) >= 0:
+                if part.live[row := bisect_right(offsets, at) - 1]:
+                    yield start + row
 
     def by_part(self, files: NDArray[np.intp]) -> Iterator[tuple[Segment, slice, NDArray[np.intp]]]:
         """Cut ascending file numbers by part: its segment, the slice of `files`, and the rows."""
@@ -75,6 +90,14 @@ def _tie_breaker(part: Part) -> NDArray[np.float64]:
     if segment not in _tie_breakers:
         _tie_breakers[segment] = np.array([zlib.crc32(path.encode()) for path in segment.paths]) * 2.0**-52
     return _tie_breakers[segment]
+
+
+def _path_list(segment: Segment) -> tuple[str, list[int]]:
+    """All paths as one text, which is far quicker to search, and where each starts."""
+    if segment not in _path_lists:
+        paths = [f"/{path.lower()}\0" for path in segment.paths]
+        _path_lists[segment] = "".join(paths), starts_of([len(path) for path in paths]).tolist()
+    return _path_lists[segment]
 
 
 def joined(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:

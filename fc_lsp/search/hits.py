@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from fc_lsp.index.segment import DefinitionField
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.indexed_file import IndexedFile
 from fc_lsp.types import WHOLE_DEFINITION_LINES, Hit, Kind
@@ -26,16 +25,6 @@ class Spot(NamedTuple):
     definition: int | None = None  # Where the line alone might mean another.
 
 
-class Source(NamedTuple):
-    """The code that related code is wanted for. `file` is None if it is not in the corpus."""
-
-    file: int | None
-    path: str
-    lines: list[str]
-    first: int
-    last: int
-
-
 def hits_at(
     corpus: Corpus,
     spots: Iterable[Spot],
@@ -51,7 +40,7 @@ def hits_at(
         earlier = taken.setdefault(corpus.location(spot.file), [])
         if any(first <= spot.line <= last for first, last in earlier):
             continue
-        indexed = IndexedFile(*corpus.locate(spot.file))
+        indexed = corpus.file(spot.file)
         number = indexed.around(spot.line) if spot.definition is None else spot.definition
         first, last, is_whole = _range(indexed, number, spot.line)
         if is_whole and any(first <= other_last and other_first <= last for other_first, other_last in earlier):
@@ -92,8 +81,8 @@ def make_hit(
         title, kind = path.rpartition("/")[2], Kind.FILE
     else:
         title, name = indexed.title(number)
-        fields = indexed.definition(number)
-        kind, name_line = _KINDS[fields[DefinitionField.KIND]], fields[DefinitionField.NAME_LINE]
+        definition = indexed.definition(number)
+        kind, name_line = _KINDS[definition.kind], definition.name_line
         if not focus and cursor <= name_line < first + len(lines):
             cursor, focus = name_line, name
     selection = _selection(lines[cursor - first], focus, stems)
@@ -125,7 +114,7 @@ def _is_word(character: str) -> bool:
 
 def hit_of_lines(corpus: Corpus, file: int, first: int, last: int) -> Hit | None:
     """Exactly those lines, titled by the first definition that they start or lie in."""
-    indexed = IndexedFile(*corpus.locate(file))
+    indexed = corpus.file(file)
     lines = indexed.lines(first, last)
     if len(lines) != last - first + 1:
         return None

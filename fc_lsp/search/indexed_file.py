@@ -1,9 +1,22 @@
 """One indexed file: its definitions and its lines, read as they are needed."""
 
 from bisect import bisect_right
+from typing import NamedTuple
 
 from fc_lsp.index.segment import DefinitionField, PlaceField
 from fc_lsp.index.snapshot import Part
+
+
+class DefinitionRow(NamedTuple):
+    """Lines are 0-based and inclusive."""
+
+    comment_line: int  # Where the comment above it starts.
+    first_line: int
+    last_line: int
+    name_line: int
+    kind: int
+    parent: int  # Counted from the file's first definition; -1 for none.
+    defines: int  # 0 for a prototype, or a block that extends a type.
 
 
 class IndexedFile:
@@ -14,9 +27,8 @@ class IndexedFile:
         self._segment = segment = part.segment
         self.first, self.end = segment.definition_starts[row : row + 2].tolist()
 
-    def definition(self, number: int) -> list[int]:
-        fields: list[int] = self._segment.definitions[number].tolist()
-        return fields
+    def definition(self, number: int) -> DefinitionRow:
+        return DefinitionRow(*self._segment.definitions[number, : DefinitionField.TITLE_BYTES].tolist())
 
     def title(self, number: int) -> tuple[str, str]:
         """`Class.method`, and `method`."""
@@ -34,6 +46,10 @@ class IndexedFile:
                 return number
             number = self.first + table.item(number, DefinitionField.PARENT)
         return None
+
+    def last_code_line(self) -> int:
+        fields = self._segment.places[self._segment.place_starts.item(self.row + 1) - 1].tolist()
+        return int(fields[PlaceField.FIRST_LINE] + max(0, fields[PlaceField.CODE_LINES].bit_length() - 1))
 
     def lines(self, first: int, last: int) -> list[str]:
         """Those lines, as far as the file has them."""

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fc_lsp.index.packed import Packed
 from fc_lsp.index.segment import spans, starts_of
 from fc_lsp.search.corpus import Corpus, joined
 
@@ -18,7 +19,7 @@ class Postings:
         self.corpus = corpus
         self.term_count = len(keys)
         numbers = np.arange(len(keys))
-        terms, files, fields = [], [], []
+        terms, files, packed = [], [], []
         self._positions: list[NDArray[np.int64]] = []
         self.counts: NDArray[np.int64] = np.zeros(len(keys), np.int64)
         for part, start in zip(corpus.parts, corpus.starts, strict=False):
@@ -34,10 +35,10 @@ class Postings:
             self._positions.append(positions)
             terms.append(term)
             files.append(rows + start if start else rows)
-            fields.append(segment.postings.take(positions))
+            packed.append(segment.postings.take(positions))
         self.terms: NDArray[np.intp] = joined(terms)
         self.files: NDArray[np.intp] = joined(files)
-        self.fields: NDArray[np.uint32] = joined(fields)
+        self.packed: Packed = joined(packed)
         self.rarity: NDArray[np.float64] = np.log1p((corpus.live_count - self.counts + 0.5) / (self.counts + 0.5))
 
     def of(self, files: NDArray[np.intp]) -> "Candidates":
@@ -58,8 +59,8 @@ class Candidates:
         self.files = files
         slots = files.searchsorted(postings.files.take(entries))
         terms = postings.terms.take(entries)
-        self.fields = np.zeros((len(files), postings.term_count), np.uint32)
-        self.fields[slots, terms] = postings.fields.take(entries)
+        self.postings: Packed = np.zeros((len(files), postings.term_count), np.uint32)  # By slot and term.
+        self.postings[slots, terms] = postings.packed.take(entries)
 
         first_places, place_counts, counts, places, lines = [], [], [], [], []
         for segment, span, rows in corpus.by_part(files):
@@ -97,14 +98,9 @@ class Candidates:
         # Occurrences in other places land in a spare last row.
         row = np.full(len(self.place_slots), len(places))
         row[places] = np.arange(len(places))
-        masks = np.zeros((len(places) + 1, self.fields.shape[1]), np.uint32)
+        masks = np.zeros((len(places) + 1, self.postings.shape[1]), np.uint32)
         masks[row.take(self.occurrence_places), self.occurrence_terms] = self.occurrence_lines
         return masks[:-1]
-
-
-def line_bits(masks: NDArray[np.uint32]) -> NDArray[np.uint8]:
-    """A last axis with one entry for each bit."""
-    return np.unpackbits(np.ascontiguousarray(masks).view(np.uint8), bitorder="little").reshape(*masks.shape, 32)
 
 
 def sums(groups: NDArray[np.integer], values: NDArray[np.floating], size: int) -> NDArray[np.float64]:

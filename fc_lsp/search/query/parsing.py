@@ -1,16 +1,11 @@
-"""What a query asks for: its filters, quoted literals, words and symbol."""
+"""What a query asks for: its quoted literals, words and symbol."""
 
 import re
 from dataclasses import dataclass
 
-import msgspec
-
-from fc_lsp.errors import UserError
 from fc_lsp.index import terms
 from fc_lsp.index.roles import FileRole
-from fc_lsp.types import CONTENTS, SearchRequest
 
-_FILTER_OR_LITERAL = re.compile(r'"[^"]*"|(?<!\S)(-?path|lang|in):(?!:)("[^"]*"|\S+)')
 _LITERAL = re.compile(r'^\s*["“](.*\S.*)["”]\s*$|(?<!\w)["“]([^"“”]*[^"“”\s][^"“”]*)["”]')
 _SYMBOL = re.compile(
     r"(?:(?:def|class|fn|func|function|struct) )?\\?([\w$-]+(?:(?:\.|::|:|#|->|\\)[\w$-]+)*[?!']?)(?:\(\))?"
@@ -63,27 +58,14 @@ class Query:
     def is_question(self) -> bool:
         return len(self.subject) < len(self.words)
 
+    @property
+    def whole_name(self) -> str:
+        """The query as one name, in lower case without separators."""
+        return terms.whole_of(self.symbol[-1]) if self.symbol else "".join(self.subject)
 
-def take_filters(request: SearchRequest) -> tuple[SearchRequest, SearchRequest]:
-    """The request without the filters typed into its query, and those filters as a request of their own."""
-    typed: dict[str, list[str]] = {"path": [], "-path": [], "lang": [], "in": []}
-
-    def take(match: re.Match[str]) -> str:
-        if match[1] is None:
-            return match[0]
-        typed[match[1]] += filter(None, match[2].strip('"').split(",") if match[1] == "lang" else [match[2].strip('"')])
-        return ""
-
-    text = _FILTER_OR_LITERAL.sub(take, request.query).strip() if ":" in request.query else request.query.strip()
-    content = request.content
-    for name in typed["in"]:
-        if name.lower() not in (*CONTENTS, "all"):
-            raise UserError(f"Unknown content {name!r} after `in:`. Use code, docs, config or all.")
-        content = name.lower()  # type: ignore[assignment]
-    filters = SearchRequest(
-        query="", include=tuple(typed["path"]), exclude=tuple(typed["-path"]), languages=tuple(typed["lang"])
-    )
-    return msgspec.structs.replace(request, query=text, content=content), filters
+    @property
+    def may_be_unfinished(self) -> bool:
+        return self.text[-1].isalnum()
 
 
 def parse(text: str) -> Query:

@@ -1,18 +1,15 @@
 """Finds the line that produces a pasted message, although the message has values where the line has placeholders."""
 
 import re
-from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fc_lsp.index.packed import is_seen, line_flags
 from fc_lsp.index.roles import ASIDE
 from fc_lsp.index.segment import PLACE_LINES, PlaceField, Seen
-from fc_lsp.search.exact import Exact
-from fc_lsp.search.indexed_file import IndexedFile
-from fc_lsp.search.postings import best, line_bits, sums
-from fc_lsp.search.query import Query
-from fc_lsp.search.wording import Wording
+from fc_lsp.search.context import Context
+from fc_lsp.search.exact.match import Exact
+from fc_lsp.search.postings import best, sums
 
 _STRING = re.compile(r"""(["'`])((?:\\.|(?!\1)[^\\])*)\1""")
 _PLACEHOLDER = re.compile(r"%[-+#\d.*lhz]*[a-zA-Z@]|[$#]?\{[^{}]*\}|\\\([^()]*\)|\$\w+|\\[nrt]")
@@ -26,41 +23,52 @@ _MAX_LINE = 500
 _FILES, _READS = 60, 12
 # The share of the query that a string must account for.
 _ENOUGH, _ENOUGH_IF_ASIDE = 0.4, 0.8
+_ASIDE_WORTH = 0.6
 
 
-def message_sources(query: Query, wording: Wording, allowed: NDArray[np.bool_]) -> Iterator[Exact]:
+def find(context: Context) -> list[Exact]:
+    corpus, query = context.corpus, context.query
     is_one_literal = bool(query.literals) and len(query.literals[0]) + 2 >= len(query.text)
     if query.symbol or query.is_question or is_one_literal or len(query.words) < _MIN_WORDS:
-        return
-    postings, words = wording.postings, wording.word_count
-    corpus = postings.corpus
+        return []
+    found = []
+    for file, line in _likely_lines(context):
+        share = _share_matched(corpus.file(file).lines(line, line)[0], query.text)
+        is_aside = bool(corpus.roles.item(file) & ASIDE)
+        if share >= (_ENOUGH_IF_ASIDE if is_aside else _ENOUGH):
+            found.append(Exact(file, line, "message", (share * (_ASIDE_WORTH if is_aside else 1),)))
+    return found
+
+
+def _likely_lines(context: Context) -> list[tuple[int, int]]:
+    """The files and lines whose strings hold most of the query's words."""
+    corpus, terms = context.corpus, context.terms
+    postings, words = terms.postings, terms.words
     # Other queries must stand in a string word for word, which is quickly ruled out.
-    needed = min(2, words) if _SOUNDS_PASTED.search(query.text) else words
-    in_strings = (postings.fields & (Seen.STRING.value << 8) > 0) & (postings.terms < words)
+    needed = min(2, len(words)) if _SOUNDS_PASTED.search(context.query.text) else len(words)
     # Values in a message are rare words too, so rarity may count only a little.
-    worth = (1 + wording.weights / 2) * (np.arange(len(wording.weights)) < words)
+    worth = np.zeros(len(terms.shares))
+    worth[words] = 1 + terms.shares[words] / 2
+    in_strings = is_seen(postings.packed, Seen.STRING)
     scores = sums(postings.files[in_strings], worth.take(postings.terms[in_strings]), corpus.size)
-    files = best(scores * (scores >= needed) * allowed * corpus.priors, _FILES, 0)
+    files = best(scores * (scores >= needed) * context.allowed * corpus.priors, _FILES, 0)
     if not len(files):
-        return
+        return []
     candidates = postings.of(files)
     counts = sums(candidates.occurrence_places, worth.take(candidates.occurrence_terms), len(candidates.place_slots))
     places = (counts >= needed).nonzero()[0]
     if not len(places):
-        return
+        return []
     fields = candidates.place_rows("places", places)
-    masks = candidates.line_masks(places)[:, :words] & fields[:, PlaceField.STRING_LINES, None].astype(np.uint32)
+    masks = candidates.line_masks(places)[:, words] & fields[:, PlaceField.STRING_LINES, None].astype(np.uint32)
     crowded = (np.count_nonzero(masks, axis=1) >= needed).nonzero()[0]
-    by_line = (worth[:words] @ line_bits(masks[crowded])[:, :, :PLACE_LINES]).round(6).ravel()
-    line_files = files[candidates.place_slots[places[crowded]]].repeat(PLACE_LINES)
-    lines = (fields[crowded, PlaceField.FIRST_LINE, None] + np.arange(PLACE_LINES)).ravel()
-    order = (by_line + corpus.priors[line_files] - lines * 1e-14) * (by_line >= needed)
-    for at in best(order, _READS, 0).tolist():
-        file, line = line_files.item(at), lines.item(at)
-        share = _share_matched(IndexedFile(*corpus.locate(file)).lines(line, line)[0], query.text)
-        is_aside = bool(corpus.roles.item(file) & ASIDE)
-        if share >= (_ENOUGH_IF_ASIDE if is_aside else _ENOUGH):
-            yield Exact(file, line, "", 1 + share * (0.6 if is_aside else 1), "message")
+    by_line = (worth[words] @ line_flags(masks[crowded])).round(6).ravel()
+    enough = (by_line >= needed).nonzero()[0]
+    line_places = crowded[enough // PLACE_LINES]
+    line_files = files[candidates.place_slots[places[line_places]]]
+    lines = fields[line_places, PlaceField.FIRST_LINE] + enough % PLACE_LINES
+    chosen = np.sort(np.lexsort((lines, -by_line[enough] - corpus.priors[line_files]))[:_READS])
+    return list(zip(line_files[chosen].tolist(), lines[chosen].tolist(), strict=True))
 
 
 def _share_matched(line: str, query: str) -> float:

@@ -1,4 +1,4 @@
-"""The fitted weights in `weights.json`, which `benchmarks/fit.py` writes."""
+"""The fitted weights in `weights.json`, which `python -m benchmarks.fit` writes."""
 
 import json
 from functools import cache
@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from fc_lsp.search.place_signals import Signals
+from fc_lsp.search.signals.evidence import Signals
 
 Weights = dict[str, float]
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")

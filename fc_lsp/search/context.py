@@ -1,0 +1,24 @@
+"""What is known of a search before anything is retrieved."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fc_lsp.search.corpus import Corpus
+from fc_lsp.search.first_pass import first_pass
+from fc_lsp.search.query.parsing import Query
+from fc_lsp.search.query.repair import repaired
+from fc_lsp.search.query.terms import typed_terms
+
+_CANDIDATE_FILES = 40
+
+
+class Context:
+    def __init__(self, corpus: Corpus, allowed: NDArray[np.bool_], query: Query, limit: int) -> None:
+        self.corpus, self.allowed, self.query, self.limit = corpus, allowed, query, limit
+        self.file_count = max(_CANDIDATE_FILES, limit)  # How many candidates a retriever should give.
+        self.terms = terms = repaired(corpus, query, typed_terms(corpus, query))
+        priors = corpus.priors
+        if query.roles:
+            priors = np.where(corpus.roles & query.roles, 1 + corpus.tie_breakers, priors)
+        # For every file of the corpus; 0 for one that is not allowed.
+        self.word_scores: NDArray[np.float64] = first_pass(terms.postings, terms.weights) * allowed * priors

@@ -1,0 +1,1 @@
+"""Understanding a query: its filters, its parts and its index terms."""

@@ -1,0 +1,29 @@
+"""What a file is, whatever the query."""
+
+import numpy as np
+
+from fc_lsp.index.roles import ASIDE, FileRole
+from fc_lsp.index.segment import FileField
+from fc_lsp.search.postings import Candidates
+from fc_lsp.search.signals.evidence import Evidence, Signals
+
+
+def measure(evidence: Evidence) -> None:
+    query = evidence.context.query
+    evidence.file_signals |= standing(evidence.candidates, query.roles, query.role_interest)
+
+
+def standing(candidates: Candidates, wanted_roles: int = 0, interest: float = 0) -> Signals:
+    fields = candidates.corpus.files.take(candidates.files, axis=0)
+    roles = fields[:, FileField.ROLES]
+    aside = (roles & ASIDE > 0).astype(np.float64)
+    if wanted_roles:
+        aside[roles & wanted_roles > 0] = 1 - interest
+    return {
+        "test, example or vendored": aside,
+        "source folder": roles & FileRole.SOURCE.value > 0,
+        "depth": np.log1p(fields[:, FileField.DEPTH]),
+        "share in functions": fields[:, FileField.FUNCTION_PERCENT] / 100,
+        "header": roles & FileRole.HEADER.value > 0,
+        "asset or build file": roles & FileRole.ASSET.value > 0,
+    }

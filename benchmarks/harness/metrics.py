@@ -8,6 +8,7 @@ import numpy as np
 
 TOP = 10
 READING_BUDGET = 100
+FIRST_SCREEN = 40
 
 
 class Place(NamedTuple):
@@ -63,9 +64,9 @@ def distinct_files(places: Iterable[Place]) -> list[Place]:
     return list(dict.fromkeys(Place(place.path) for place in places))
 
 
-def lines_met(hits: Sequence[Place], targets: Sequence[Place], budget: int = READING_BUDGET) -> float:
+def lines_met(hits: Sequence[Place], targets: Sequence[Place], budget: int = READING_BUDGET, top: int = TOP) -> float:
     """Whether someone who reads the hits' ranges in order meets a target line within the budget."""
-    for hit in hits[:TOP]:
+    for hit in hits[:top]:
         if budget <= 0:
             break
         read = Place(hit.path, hit.start, min(hit.end, hit.start + budget - 1))
@@ -73,6 +74,22 @@ def lines_met(hits: Sequence[Place], targets: Sequence[Place], budget: int = REA
             return 1.0
         budget -= hit.end - hit.start + 1
     return 0.0
+
+
+def first_met(hits: Sequence[Place], targets: Sequence[Place]) -> float:
+    """Whether the first lines of the first hit overlap a target."""
+    return lines_met(hits[:1], targets, FIRST_SCREEN)
+
+
+def any_file_within(hits: Sequence[Place], targets: Sequence[Place], count: int) -> float:
+    """Whether a target's file is among the first distinct files: File@k for questions."""
+    return float(not set(distinct_files(targets)).isdisjoint(distinct_files(hits)[:count]))
+
+
+def all_files_within(hits: Sequence[Place], targets: Sequence[Place], count: int) -> float:
+    """Whether the first distinct files hold every target file, or `count` of them: File@k for bug reports."""
+    wanted = set(distinct_files(targets))
+    return float(len(wanted.intersection(distinct_files(hits)[:count])) >= min(len(wanted), count))
 
 
 def paired_difference(ours: Sequence[float], theirs: Sequence[float], resamples: int = 5000) -> Difference:

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 Mode = Literal["local", "hybrid", "remote"]
 Content = Literal["code", "docs", "config"]
+Use = Literal["definition", "call", "import", "reference", "text"]
 CONTENTS: tuple[Content, ...] = ("code", "docs", "config")
 
 
@@ -32,6 +33,7 @@ class Kind(IntEnum):
 TYPE_KINDS = frozenset({Kind.CLASS, Kind.STRUCT, Kind.INTERFACE, Kind.ENUM, Kind.MODULE})
 # A hit shows a whole definition of up to this many lines.
 WHOLE_DEFINITION_LINES = 40
+PREVIEW_CHARACTERS = 4000
 
 
 class Options(Struct, frozen=True, kw_only=True):
@@ -65,10 +67,12 @@ class Hit(Struct, frozen=True, kw_only=True):
     cursor_line: int
     cursor_line_text: str
     selection: tuple[int, int]  # Indices into `cursor_line_text`.
+    matches: tuple[tuple[int, int], ...] = ()  # Likewise, of each word that matched.
     title: str
     kind: Kind
     preview: str
     source: Literal["local", "remote"] = "local"
+    use: Use | None = None
     explain: dict[str, float] | None = None
 
 
@@ -84,6 +88,7 @@ class SearchResult(Struct, frozen=True, kw_only=True):
     complete: bool = True
     notices: tuple[Notice, ...] = ()
     follow_up: tuple[str, ...] = ()
+    total: int | None = None  # Of uses: how many there are, whatever the limit.
 
 
 class WorkspaceView(Protocol):

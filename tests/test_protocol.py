@@ -28,10 +28,13 @@ def test_a_hit_is_a_whole_definition(shop):
         },
         "selectionRange": {"start": {"line": 9, "character": 8}, "end": {"line": 9, "character": 19}},
         "path": "src/billing/invoice.py",
+        "shownPath": "src/billing/invoice.py",
         "startLine": 10,
         "endLine": 13,
         "title": "Invoice.total_price",
         "kind": types.SymbolKind.Method,
+        "line": "    def total_price(self, tax_rate):",
+        "matches": [],
         "preview": "\n".join(SHOP["src/billing/invoice.py"].splitlines()[9:]),
         "source": "local",
     }
@@ -63,11 +66,54 @@ def test_code_actions_come_only_when_asked_for_and_jump(shop):
     params = {"textDocument": {"uri": shop.uri("src/billing/refund.py")}, "range": {"start": at, "end": at}}
     for context in ({"triggerKind": 2}, {"only": ["quickfix"]}):
         assert shop.request("textDocument/codeAction", params | {"context": context}) == []
-    action = structure(shop.request("textDocument/codeAction", params | {"context": {}})[0], types.CodeAction)
-    shop.execute(action.command.command, *action.command.arguments)
+    command = structure(shop.request("textDocument/codeAction", params | {"context": {}})[0], types.Command)
+    shop.execute(command.command, *command.arguments)
     method, shown = shop.server_requests[-1]
     assert method == "window/showDocument"
     assert structure(shown, types.ShowDocumentParams).uri == shop.uri("src/billing/invoice.py")
+
+
+def test_a_client_gets_only_what_it_announced(box):
+    box.write(SHOP | {"src/timer.rs": "struct Stopwatch {\n    ticks: u64,\n}\n"})
+    announced = {
+        "textDocument": {"codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}}},
+        "workspace": {"symbol": {"symbolKind": {"valueSet": list(range(1, 27))}}},
+    }
+
+    def given(editor):
+        at = {"line": 5, "character": 0}
+        where = {"textDocument": {"uri": editor.uri("src/billing/refund.py")}, "range": {"start": at, "end": at}}
+        return (
+            editor.description["capabilities"]["codeActionProvider"],
+            set(editor.request("textDocument/codeAction", where)[0]),
+            editor.request("workspace/symbol", {"query": "Stopwatch"})[0]["kind"],
+        )
+
+    assert given(box.serve()) == (True, {"title", "command", "arguments"}, types.SymbolKind.Class)
+    assert given(box.serve(capabilities=announced)) == (
+        {"codeActionKinds": ["source.fc.related"]},
+        {"title", "kind", "command"},
+        types.SymbolKind.Struct,
+    )
+
+
+@pytest.mark.parametrize(
+    ("query", "code"), [('"invoice that was never written"', "FC_LITERAL_NOT_FOUND"), ("&&", "FC_WEAK_MATCH")]
+)
+def test_a_command_shows_the_notices_of_its_query_each_time(shop, query, code):
+    shop.execute("fc.search", query)
+    shop.execute("fc.search", query)
+    assert sum(each["message"].startswith(code) for each in shop.received("window/showMessage")) == 2
+
+
+def test_the_status_comes_in_sentences_which_the_command_line_prints_too(box):
+    editor = box.serve(SHOP | {".env": "KEY=1\n"})
+    status = editor.request("fc/status", {"uri": editor.uri("src/net/retry.go")})
+    folder, *shared, file = status["sentences"]
+    assert folder == f"{box.root}: {status['folders'][0]['files']} files indexed, watching for changes."
+    assert {"Left out: 1 secret.", "Deep search: needs consent."} < set(shared)
+    assert box.run("status").stdout.splitlines()[1:] == shared
+    assert box.run("status", "--why", "src/net/retry.go").stdout == file + "\n"
 
 
 def test_symbols_can_be_switched_off(box):
@@ -156,6 +202,16 @@ def test_folders_are_searched_together_and_come_and_go(box):
     assert {"ledger.py", "src/billing/invoice.py"} <= set(editor.paths("invoice"))
     editor.notify("workspace/didChangeWorkspaceFolders", {"event": {"added": [], "removed": [folder]}})
     assert "ledger.py" not in editor.paths("invoice")
+
+
+def test_folders_of_one_name_are_told_apart(box):
+    folders = [write_files(box.home / name, SHOP) for name in ("web/app", "api/app", "lib")]
+    editor = box.serve(folders=folders)
+    shown = {hit["shownPath"] for hit in editor.search("NextDelay")["hits"]}
+    assert shown == {f"{label}/src/net/retry.go" for label in ("web/app", "api/app", "lib")}
+    with pytest.raises(RpcError, match=r"Write web/app/README\.md or api/app/README\.md or lib/"):
+        editor.execute("fc.related", "README.md", 1)
+    assert editor.execute("fc.related", "api/app/src/billing/refund.py", 6)
 
 
 def test_a_folder_inside_another_gives_no_place_twice(box):

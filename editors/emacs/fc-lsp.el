@@ -609,23 +609,6 @@ does."
   (mapc #'fc-lsp--stop (copy-sequence fc-lsp--running))
   (fc-lsp--say "Cancelled."))
 
-(defun fc-lsp--status-lines (status)
-  "Return STATUS, the server's answer, as a list of lines."
-  (append
-   (seq-map (jsonrpc-lambda (&key path state files pending watcher &allow-other-keys)
-              (format "%s: %s, %d files, %d to do, watcher %s"
-                      (abbreviate-file-name path) state files pending (plist-get watcher :state)))
-            (plist-get status :folders))
-   (list (concat "Model: " (map-nested-elt status '(:model :state)))
-         (concat "Deep search: "
-                 (cond ((eq (map-nested-elt status '(:remote :forbidden)) t) "forbidden")
-                       ((seq-empty-p (map-nested-elt status '(:remote :allowedFolders))) "asks first")
-                       (t "allowed"))))
-   (when-let* ((file (plist-get status :file)))
-     (list (concat "This file: " (plist-get file :message))))
-   (seq-map (jsonrpc-lambda (&key code message) (format "%s: %s" code message))
-            (plist-get status :notices))))
-
 ;;;###autoload
 (defun fc-lsp-status ()
   "Say what is indexed, and why this buffer's file is or is not."
@@ -635,7 +618,7 @@ does."
     ;; The answer about a file waits for indexing to end.
     (when (and file (equal (plist-get status :state) "ready"))
       (setq status (fc-lsp--call :fc/status `(:uri ,(fc-lsp--uri file)))))
-    (message "%s" (mapconcat #'fc-lsp--printable (fc-lsp--status-lines status) "\n"))))
+    (message "%s" (mapconcat #'identity (plist-get status :sentences) "\n"))))
 
 ;;;###autoload
 (defun fc-lsp-reindex ()

@@ -42,7 +42,7 @@ def make_parser(version: str) -> argparse.ArgumentParser:
     )
     _add_search_options(search)
     mode = search.add_mutually_exclusive_group()
-    mode.add_argument("--mode", choices=("local", "hybrid", "remote"), default="local", help="where to search (local)")
+    mode.add_argument("--mode", help="local (the default), hybrid or remote")
     mode.add_argument(
         "--deep", dest="mode", action="store_const", const="hybrid", help="have SWE-grep verify and widen the hits"
     )
@@ -102,9 +102,7 @@ def _add_search_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="only this language",
     )
-    parser.add_argument(
-        "--content", choices=("code", "docs", "config", "all"), default="code", help="which files (code)"
-    )
+    parser.add_argument("--content", help="which files: code (the default), docs, config or all")
     parser.add_argument("--explain", action="store_true", help="show the parts of each score")
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--json", action="store_true", help="print the SearchResult")

@@ -5,8 +5,8 @@ import io
 import os
 import sys
 
-from fc_lsp.errors import UserError
 from fc_lsp.files.git import repository_root
+from fc_lsp.files.locations import require_folder
 from fc_lsp.settings import Settings, load_settings, narrow_remote, require_valid
 from fc_lsp.text import printable
 
@@ -36,11 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def folder_of(path: str | None) -> str:
-    if path is None:
-        return repository_root(os.getcwd()) or os.getcwd()
-    if not os.path.isdir(path):
-        raise UserError(f"{path} is not a folder." if os.path.exists(path) else f"There is no folder {path}.")
-    return os.path.abspath(path)
+    return (repository_root(os.getcwd()) or os.getcwd()) if path is None else require_folder(path)
 
 
 def _settings(arguments: argparse.Namespace) -> Settings:

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import msgspec
 
-from fc_lsp.present import wire
+from fc_lsp.present.status import describe_notice
+from fc_lsp.present.wire import Wire
 from fc_lsp.text import printable
 from fc_lsp.types import Hit, Kind, Notice, SearchResult
-from fc_lsp.workspace.status import Status
 
 _PREVIEW_LINES = 8
 _MAX_LINE = 400
@@ -21,7 +21,7 @@ _BOLD, _DIM, _PATH, _ACCENT = "1", "2", "35", "32"
 
 def print_result(result: SearchResult, folder: str, style: str) -> None:
     if style == "json":
-        value = wire.result(result, lambda hit: Path(folder, hit.path).as_uri(), "utf-16")
+        value = Wire(lambda hit: Path(folder, hit.path).as_uri(), {}, "utf-16").result(result)
         print(json.dumps(value, default=msgspec.to_builtins))
     elif style == "vimgrep":
         for hit in result.hits:
@@ -43,26 +43,7 @@ def print_result(result: SearchResult, folder: str, style: str) -> None:
 
 def print_notices(notices: Iterable[Notice]) -> None:
     for notice in notices:
-        print(f"{notice.code}: {printable(notice.message)}", file=sys.stderr)
-
-
-def describe_status(status: Status) -> str:
-    if status.file:
-        return printable(f"{status.file.path}: {status.file.message}")
-    lines: list[str] = []
-    for folder in status.folders:
-        skipped = ", ".join(f"{count:,} {reason}" for reason, count in folder.skipped.items())
-        lines += (
-            f"Folder:   {folder.path}",
-            f"Indexed:  {folder.files:,} code files in {folder.chunks:,} chunks (docs and config on first use)",
-            f"Skipped:  {skipped or 'nothing'}",
-        )
-    remote = status.remote
-    lines += (
-        f"Model:    {status.model.name} ({status.model.state})",
-        f"Remote:   {'forbidden' if remote.forbidden else 'allowed' if remote.allowed_folders else 'not allowed'}",
-    )
-    return "\n".join(map(printable, lines))
+        print(describe_notice(notice), file=sys.stderr)
 
 
 def _shown_path(hit: Hit, folder: str) -> str:

@@ -9,13 +9,14 @@ import sys
 import threading
 from typing import Any
 
-import msgspec
-
 from fc_lsp.cli import output
 from fc_lsp.cli.waiting import await_model, index_progress
 from fc_lsp.engine import Engine
 from fc_lsp.errors import UserError
+from fc_lsp.files.locations import locate
 from fc_lsp.notices import Code
+from fc_lsp.present import status as wording
+from fc_lsp.present.fields import parse
 from fc_lsp.settings import Settings
 from fc_lsp.text import printable
 from fc_lsp.types import CONTENTS, Options, SearchRequest, SearchResult, Selection
@@ -33,7 +34,7 @@ async def _run(arguments: argparse.Namespace, folder: str, settings: Settings) -
     try:
         if arguments.command == "search":
             # Bad input is refused before any download or indexing.
-            await engine.search(SearchRequest(query=arguments.query, **_options(arguments)))
+            await engine.search(parse(_options(arguments) | {"query": arguments.query}, SearchRequest))
         await_model(engine.models, changed)
         engine.add_folder(folder)
         async with index_progress(engine):
@@ -65,30 +66,26 @@ def _options(arguments: argparse.Namespace) -> dict[str, Any]:
 
 async def _find(engine: Engine, arguments: argparse.Namespace, folder: str) -> SearchResult:
     if arguments.command == "search":
-        request = SearchRequest(query=arguments.query, mode=arguments.mode, **_options(arguments))
+        request = parse(_options(arguments) | {"query": arguments.query, "mode": arguments.mode}, SearchRequest)
         return await engine.search(request, on_progress=_show_step)
     place = _PLACE.fullmatch(arguments.place)
     if place is None:
         raise UserError(f"{arguments.place!r} is not FILE:LINE, with lines counted from 1.")
     first, last = sorted((int(place[2]), int(place[3] or place[2])))
     return await engine.related(
-        Selection(_locate(place[1], folder), first - 1, last - 1), Options(**_options(arguments))
+        Selection(locate(place[1], [folder], os.getcwd()), first - 1, last - 1), parse(_options(arguments), Options)
     )
 
 
 async def _status(engine: Engine, arguments: argparse.Namespace, folder: str) -> int:
     await engine.catch_up(CONTENTS[:1], wholly=True)
-    status = await engine.explain(_locate(arguments.why, folder)) if arguments.why else engine.status()
-    print(json.dumps(msgspec.to_builtins(status)) if arguments.json else output.describe_status(status))
+    status = await engine.explain(locate(arguments.why, [folder], os.getcwd())) if arguments.why else engine.status()
+    if arguments.json:
+        print(json.dumps(wording.as_json(status)))
+    else:
+        print(wording.describe_file(status.file) if status.file else "\n".join(wording.describe(status)))
     output.print_notices(status.notices)
     return 0
-
-
-def _locate(file: str, folder: str) -> str:
-    """A file is named from the current folder, or else from the searched one."""
-    here, there = os.path.abspath(file), os.path.normpath(os.path.join(folder, file))
-    inside = os.path.realpath(here).startswith(os.path.join(os.path.realpath(folder), ""))
-    return here if os.path.lexists(here) and (inside or not os.path.lexists(there)) else there
 
 
 def _show_step(message: str) -> None:

@@ -1,17 +1,12 @@
-"""The params that the server reads. Unknown fields and nulls are ignored; an error names the bad field."""
+"""The params that the server reads."""
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
 
-from fc_lsp.errors import UserError
-
 Token = int | str
-Params = TypeVar("Params")
 _Index = Annotated[int, Meta(ge=0)]
-_LISTS = ("include", "exclude", "languages")
-_CHOICES = {"mode": ("local", "hybrid", "remote"), "content": ("code", "docs", "config", "all")}
 
 
 class _Camel(Struct, rename="camel"):
@@ -105,22 +100,6 @@ class SymbolParams(_Camel):
 class Command(_Camel):
     command: str
     arguments: list[Any] = []
-
-
-def parse(params: Any, shape: type[Params]) -> Params:
-    if params in (None, []):  # Lua sends an empty table as a list.
-        params = {}
-    if isinstance(params, dict):
-        params = {
-            key: value for key, value in params.items() if value is not None and not (key in _LISTS and value == {})
-        }
-        for key, choices in _CHOICES.items():
-            if key in params and params[key] not in choices:
-                raise UserError(f"Unknown {key} {str(params[key])[:80]!r}. Use one of: {', '.join(choices)}.")
-    try:
-        return msgspec.convert(params, shape)
-    except msgspec.ValidationError as error:
-        raise UserError(f"Bad params: {error}.") from error
 
 
 def dig(value: Any, *keys: str) -> Any:

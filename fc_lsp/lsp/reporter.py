@@ -3,11 +3,10 @@
 import asyncio
 from typing import Any
 
-import msgspec
-
 from fc_lsp.engine import Engine
 from fc_lsp.lsp.session import Progress, Session
 from fc_lsp.notices import Code
+from fc_lsp.present.status import as_json
 from fc_lsp.workspace.status import Status
 
 _INTERVAL_SECONDS = 0.1
@@ -19,7 +18,6 @@ class Reporter:
         self._loop = asyncio.get_running_loop()
         self._changed = asyncio.Event()
         self._told: Status | None = None
-        self._shown: set[str] = {Code.FC_INDEXING}
         self._progress: Progress | None = None
         self._most_pending = self._percentage = 0
 
@@ -43,8 +41,8 @@ class Reporter:
                 self._told = status
                 self._session.protocol.notify("fc/statusChanged", self._as_json(status))
                 for notice in status.notices:
-                    if notice.code not in self._shown:
-                        self._shown.add(notice.code)
+                    if notice.code not in self._session.lasting_notices:
+                        self._session.lasting_notices.add(notice.code)
                         self._session.show(f"fc-lsp: {notice.message}")
                 await self._show_progress(status)
             # A download reports every block.
@@ -74,7 +72,7 @@ class Reporter:
             self._progress.report(f"downloading the model: {status.model.downloaded_bytes / 1e6:.0f} MB")
 
     def _as_json(self, status: Status) -> dict[str, Any]:
-        result: dict[str, Any] = msgspec.to_builtins(status)
+        result = as_json(status)
         for folder in result["folders"]:
             folder["uri"] = self._session.folder_uris.get(folder["path"], folder["uri"])
         return result

@@ -11,12 +11,13 @@ from lsprotocol import types
 from fc_lsp.deep import consent
 from fc_lsp.engine import Engine
 from fc_lsp.errors import UserError
+from fc_lsp.files.locations import labels_of, locate, require_folder, root_of
 from fc_lsp.lsp import params as shapes
 from fc_lsp.lsp.deep import DeepSearches
-from fc_lsp.lsp.params import parse
 from fc_lsp.lsp.session import Session, path_of, required_path
-from fc_lsp.notices import Code
-from fc_lsp.present import wire
+from fc_lsp.present.fields import parse
+from fc_lsp.present.status import describe_notice
+from fc_lsp.present.wire import Json, Wire
 from fc_lsp.text import inert
 from fc_lsp.types import Hit, Options, SearchRequest, SearchResult, Selection
 
@@ -31,8 +32,6 @@ _RELATED_MARKER = "~"
 _RELATED_ACTIONS = 5
 # The whole notice would push the paths out of Helix's picker.
 _CONSENT_ROW = "Deep search needs fc.allowRemote"
-# The status already shows these, once each.
-_SHOWN_BY_STATUS = frozenset(Code)
 
 
 class Requests:
@@ -43,15 +42,15 @@ class Requests:
         self._relating = asyncio.Lock()
         self._running: dict[asyncio.Task[Any], shapes.Token | None] = {}
 
-    async def search(self, params: Any) -> wire.Json:
+    async def search(self, params: Any) -> Json:
         return self._as_result(
             await self._search(parse(params, SearchRequest), parse(params, shapes.Tokens), self._as_result)
         )
 
-    async def related(self, params: Any) -> wire.Json:
+    async def related(self, params: Any) -> Json:
         return self._as_result(await self._related(parse(params, shapes.RangeParams), parse(params, Options)))
 
-    async def symbols(self, params: Any) -> list[wire.Json]:
+    async def symbols(self, params: Any) -> list[Json]:
         """A picker sends every half-typed query, so a bad one gives no hits rather than an error."""
         query = parse(params, shapes.SymbolParams).query.strip()
         if not self._engine.settings.workspace_symbols:
@@ -73,14 +72,15 @@ class Requests:
         symbols = self._as_symbols(result)
         if is_deep:
             self._show_notices(result)
+            kind = self._session.symbol_kind(types.SymbolKind.Event)
             symbols += [
-                symbols[0] | {"name": _CONSENT_ROW, "kind": types.SymbolKind.Event, "containerName": notice.code}
+                symbols[0] | {"name": _CONSENT_ROW, "kind": kind, "containerName": notice.code}
                 for notice in result.notices
                 if symbols and notice.code == "FC_CONSENT_REQUIRED"
             ]
         return symbols
 
-    async def code_actions(self, params: Any) -> list[wire.Json]:
+    async def code_actions(self, params: Any) -> list[Json]:
         asked = parse(params, shapes.ActionParams)
         only = asked.context.only
         if (
@@ -152,7 +152,7 @@ class Requests:
         finally:
             del self._running[task]
 
-    async def _search_command(self, name: str, argument: Any, tokens: shapes.Tokens) -> list[wire.Json]:
+    async def _search_command(self, name: str, argument: Any, tokens: shapes.Tokens) -> list[Json]:
         if not isinstance(argument, str | dict):
             raise UserError(f"{name} takes a query, or the params of fc/search.")
         fields = {"wait": True} | ({"query": argument} if isinstance(argument, str) else argument)
@@ -164,41 +164,34 @@ class Requests:
         self._show_notices(result)
         return self._as_locations(result)
 
-    async def _related_command(self, arguments: list[Any]) -> list[wire.Json]:
+    async def _related_command(self, arguments: list[Any]) -> list[Json]:
         async with self._relating:
             self._last_related = SearchResult()
             match arguments:
                 case [dict(fields)]:
                     options = parse({"wait": True} | fields, Options)
                     self._last_related = await self._related(parse(fields, shapes.RangeParams), options)
-                case [str(path), int(line)] if line >= 1 and "\0" not in path:
+                case [str(path), int(line)] if line >= 1:
                     selection = Selection(self._locate(path), line - 1, line - 1)
                     self._last_related = await self._cancellable(
                         self._engine.related(selection, Options(wait=True)), None
                     )
                 case _:
                     raise UserError("fc.related takes the params of fc/related, or a path and a line counted from 1.")
+            self._show_notices(self._last_related)
             return self._as_locations(self._last_related)
 
     def _locate(self, spelt: str) -> str:
-        """A URI, or a path that is absolute or relative to a workspace folder or to the editor's folder."""
-        spelt = path_of(spelt) or os.path.expanduser(spelt)
-        guesses = [os.path.join(folder, spelt) for folder in (*self._engine.workspaces, os.getcwd())]
-        return next(filter(os.path.exists, guesses), guesses[0])
+        return locate(path_of(spelt) or spelt, self._engine.workspaces, os.getcwd())
 
     def _folders(self, argument: Any) -> list[str]:
         """The named folder, which must be in the workspace; all of them if none is named."""
-        roots = list(self._engine.workspaces)
-        spelt = argument.get("uri") if isinstance(argument, dict) else argument
         if argument is None:
-            return roots
-        if isinstance(spelt, str) and "\0" not in spelt:
-            folder = os.path.realpath(self._locate(spelt))
-            if os.path.isdir(folder) and any(
-                os.path.join(folder, "").startswith(os.path.join(root, "")) for root in roots
-            ):
-                return [folder]
-        raise UserError(f"{str(spelt)[:200]!r} is not a folder of this workspace.")
+            return list(self._engine.workspaces)
+        spelt = argument.get("uri") if isinstance(argument, dict) else argument
+        if not isinstance(spelt, str) or not root_of(location := self._locate(spelt), self._engine.workspaces):
+            raise UserError(f"{str(spelt)[:200]!r} is not a folder of this workspace.")
+        return [os.path.realpath(require_folder(location))]
 
     def _set_consent(self, folders: list[str], allowed: bool) -> None:
         if not allowed:
@@ -210,31 +203,34 @@ class Requests:
     def _show_notices(self, result: SearchResult) -> None:
         """For answers that have no room for notices."""
         for notice in result.notices:
-            if notice.code not in _SHOWN_BY_STATUS:
-                self._session.show(f"{notice.code}: {notice.message}")
+            if notice.code not in self._session.lasting_notices:
+                self._session.show(describe_notice(notice))
 
-    def _as_result(self, result: SearchResult) -> wire.Json:
-        return wire.result(result, self._session.uri_of, self._session.encoding)
+    def _wire(self) -> Wire:
+        return Wire(self._session.uri_of, labels_of(self._engine.workspaces), self._session.encoding)
 
-    def _as_locations(self, result: SearchResult) -> list[wire.Json]:
-        return [wire.location(hit, self._session.uri_of, self._session.encoding) for hit in result.hits]
+    def _as_result(self, result: SearchResult) -> Json:
+        return self._wire().result(result)
 
-    def _as_symbols(self, result: SearchResult) -> list[wire.Json]:
+    def _as_locations(self, result: SearchResult) -> list[Json]:
+        return list(map(self._wire().location, result.hits))
+
+    def _as_symbols(self, result: SearchResult) -> list[Json]:
         return [
             {
                 "name": inert(hit.title),
-                "kind": hit.kind,
+                "kind": self._session.symbol_kind(hit.kind),
                 "location": location,
                 "containerName": "deep" if hit.source == "remote" else "fc-lsp",
             }
             for hit, location in zip(result.hits, self._as_locations(result), strict=True)
         ]
 
-    def _as_action(self, hit: Hit) -> wire.Json:
-        title = inert(f"Related: {hit.title} ({hit.path}:{hit.cursor_line})")
-        target = {"uri": self._session.uri_of(hit), "selection": wire.selection(hit, self._session.encoding)}
-        return {
-            "title": title,
-            "kind": RELATED_ACTION_KIND,
-            "command": {"title": title, "command": "fc.open", "arguments": [target]},
-        }
+    def _as_action(self, hit: Hit) -> Json:
+        wire = self._wire()
+        title = inert(f"Related: {hit.title} ({wire.shown_path(hit)}:{hit.cursor_line})")
+        target = {"uri": wire.uri_of(hit), "selection": wire.selection(hit)}
+        command = {"title": title, "command": "fc.open", "arguments": [target]}
+        if self._session.takes_action_literals:
+            return {"title": title, "kind": RELATED_ACTION_KIND, "command": command}
+        return command

@@ -21,11 +21,11 @@ from fc_lsp.files.buffers import Buffer
 from fc_lsp.index.workers.pool import Worker
 from fc_lsp.lsp import params as shapes
 from fc_lsp.lsp import transport
-from fc_lsp.lsp.params import parse
 from fc_lsp.lsp.reporter import Reporter
 from fc_lsp.lsp.requests import COMMANDS, RELATED_ACTION_KIND, Requests
 from fc_lsp.lsp.session import Session, path_of, required_path
 from fc_lsp.notices import Code
+from fc_lsp.present.fields import parse
 from fc_lsp.settings import Settings, with_editor_options
 
 log = logging.getLogger(__name__)
@@ -83,7 +83,9 @@ class Server:
         }
         if self._engine.settings.workspace_symbols:
             capabilities["workspaceSymbolProvider"] = True
-            capabilities["codeActionProvider"] = {"codeActionKinds": [RELATED_ACTION_KIND]}
+            capabilities["codeActionProvider"] = (
+                {"codeActionKinds": [RELATED_ACTION_KIND]} if self._session.takes_action_literals else True
+            )
         return {"capabilities": capabilities, "serverInfo": {"name": "fc-lsp", "version": __version__}}
 
     async def close(self) -> None:

@@ -17,10 +17,14 @@ from fc_lsp.errors import UserError
 from fc_lsp.files.spelling import spelt_as_on_disk
 from fc_lsp.lsp.params import Initialize, Token, dig
 from fc_lsp.lsp.transport import Protocol
+from fc_lsp.notices import Code
 from fc_lsp.text import Encoding, inert
-from fc_lsp.types import Hit
+from fc_lsp.types import Hit, Kind
 
 _ENCODINGS = ("utf-8", "utf-16", "utf-32")
+# A client that lists no symbol kinds knows those of LSP's first version, and each later kind has a nearest one there.
+_FIRST_KINDS = range(types.SymbolKind.File, types.SymbolKind.Array + 1)
+_NEAREST_KIND: dict[int, int] = {types.SymbolKind.Struct: Kind.CLASS, types.SymbolKind.EnumMember: Kind.CONSTANT}
 
 
 def path_of(uri: str) -> str | None:
@@ -74,6 +78,8 @@ class Session:
     def __init__(self, protocol: Protocol, start: Initialize) -> None:
         self.protocol = protocol
         self.folder_uris: dict[str, str] = {}  # By real path.
+        # The codes of notices about the workspace, which the status shows once. Indexing shows as progress.
+        self.lasting_notices: set[str] = {Code.FC_INDEXING}
         self._capabilities = start.capabilities
         offered = dig(start.capabilities, "general", "positionEncodings")
         usable = [each for each in offered if each in _ENCODINGS] if isinstance(offered, list) else []
@@ -82,6 +88,15 @@ class Session:
 
     def can(self, *capability: str) -> bool:
         return dig(self._capabilities, *capability) not in (None, False)
+
+    @property
+    def takes_action_literals(self) -> bool:
+        return self.can("textDocument", "codeAction", "codeActionLiteralSupport")
+
+    def symbol_kind(self, kind: int) -> int:
+        listed = dig(self._capabilities, "workspace", "symbol", "symbolKind", "valueSet")
+        is_known = kind in _FIRST_KINDS or (isinstance(listed, list) and kind in listed)
+        return kind if is_known else _NEAREST_KIND.get(kind, Kind.STRING)
 
     def uri_of(self, hit: Hit) -> str:
         folder = self.folder_uris.get(hit.root) or Path(hit.root).as_uri()

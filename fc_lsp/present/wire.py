@@ -1,44 +1,67 @@
 """Results as JSON values, the same for the server and for `--json`."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
+from fc_lsp.files.locations import Labels, shown_path
 from fc_lsp.text import Encoding, width
-from fc_lsp.types import Hit, SearchResult
+from fc_lsp.types import PREVIEW_CHARACTERS, Hit, SearchResult
 
 Json = dict[str, Any]
-UriOf = Callable[[Hit], str]
+
+
+@dataclass(frozen=True)
+class Wire:
+    """How one client spells URIs, names its folders and counts columns."""
+
+    uri_of: Callable[[Hit], str]
+    labels: Labels
+    encoding: Encoding
+
+    def result(self, found: SearchResult) -> Json:
+        hits = list(map(self._hit, found.hits))
+        value = {"hits": hits, "complete": found.complete, "notices": found.notices, "followUp": found.follow_up}
+        return value if found.total is None else value | {"total": found.total}
+
+    def location(self, hit: Hit) -> Json:
+        end = width(hit.last_line_text, self.encoding)
+        return {"uri": self.uri_of(hit), "range": _range(hit.start_line, 0, hit.end_line, end)}
+
+    def selection(self, hit: Hit) -> Json:
+        start, end = self._columns(hit, hit.selection)
+        return _range(hit.cursor_line, start, hit.cursor_line, end)
+
+    def shown_path(self, hit: Hit) -> str:
+        return shown_path(self.labels, hit.root, hit.path)
+
+    def _columns(self, hit: Hit, span: tuple[int, int]) -> tuple[int, int]:
+        text = hit.cursor_line_text
+        return (
+            span if text.isascii() else (width(text[: span[0]], self.encoding), width(text[: span[1]], self.encoding))
+        )
+
+    def _hit(self, hit: Hit) -> Json:
+        value = {
+            "location": self.location(hit),
+            "selectionRange": self.selection(hit),
+            "path": hit.path,
+            "shownPath": self.shown_path(hit),
+            "startLine": hit.start_line,
+            "endLine": hit.end_line,
+            "title": hit.title,
+            "kind": hit.kind,
+            "line": hit.cursor_line_text[:PREVIEW_CHARACTERS],
+            "matches": [self._columns(hit, span) for span in hit.matches if span[1] <= PREVIEW_CHARACTERS],
+            "preview": hit.preview,
+            "source": hit.source,
+        }
+        if hit.use is not None:
+            value["use"] = hit.use
+        if hit.explain is not None:
+            value["explain"] = hit.explain
+        return value
 
 
 def _range(first_line: int, start: int, last_line: int, end: int) -> Json:
     return {"start": {"line": first_line - 1, "character": start}, "end": {"line": last_line - 1, "character": end}}
-
-
-def location(hit: Hit, uri_of: UriOf, encoding: Encoding) -> Json:
-    return {"uri": uri_of(hit), "range": _range(hit.start_line, 0, hit.end_line, width(hit.last_line_text, encoding))}
-
-
-def selection(hit: Hit, encoding: Encoding) -> Json:
-    text, (start, end) = hit.cursor_line_text, hit.selection
-    return _range(hit.cursor_line, width(text[:start], encoding), hit.cursor_line, width(text[:end], encoding))
-
-
-def result(found: SearchResult, uri_of: UriOf, encoding: Encoding) -> Json:
-    hits = []
-    for hit in found.hits:
-        hits.append(
-            {
-                "location": location(hit, uri_of, encoding),
-                "selectionRange": selection(hit, encoding),
-                "path": hit.path,
-                "startLine": hit.start_line,
-                "endLine": hit.end_line,
-                "title": hit.title,
-                "kind": hit.kind,
-                "preview": hit.preview,
-                "source": hit.source,
-            }
-        )
-        if hit.explain is not None:
-            hits[-1]["explain"] = hit.explain
-    return {"hits": hits, "complete": found.complete, "notices": found.notices, "followUp": found.follow_up}

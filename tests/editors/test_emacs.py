@@ -172,7 +172,7 @@ def test_says_what_to_do_without_a_server_and_starts_it_again(installed, start):
     assert emacs.search("NextDelay")[0][2] == "src/net/retry.go"
     emacs.quit()
 
-    emacs.until(lambda: "This file:" in emacs.get("(fc-lsp-status)"))
+    emacs.until(lambda: "It is indexed" in emacs.get("(fc-lsp-status)"))
     for command, answer in [
         ("status", "Model: loaded"),
         ("reindex", "Indexing again."),

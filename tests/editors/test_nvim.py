@@ -109,7 +109,7 @@ def test_deep_search_can_be_cancelled_and_can_fail(project, service, start):
     nvim.wait_for_list("Fc deep idle sockets (cancelled)")
     nvim.wait_for("will ask again")
     nvim.command("Fc status")
-    nvim.wait_for("Deep search: asks first")
+    nvim.wait_for("Deep search: needs consent")
 
 
 def test_prompts_completes_and_remembers(project, start):
@@ -168,7 +168,7 @@ def test_status_reindex_health_and_help(start):
     status = "vim.lsp.get_clients()[1]:request_sync('fc/status', vim.empty_dict(), 30000).result.state"
     nvim.until(lambda: nvim.get(status) == "ready")
     nvim.command("cclose | Fc status")
-    nvim.wait_for("This file:")
+    nvim.wait_for("It is indexed")
     nvim.press("Enter")
     nvim.command("let g:fc_lsp = #{limt: 3} | checkhealth fc-lsp")
     for text in ("OK fc-lsp", "vim.g.fc_lsp.limt is not an option", "Model: loaded"):

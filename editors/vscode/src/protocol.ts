@@ -23,11 +23,10 @@ export interface SearchResult {
 
 export interface Status {
   state: "indexing" | "ready";
-  folders: { files: number; pending: number }[];
+  folders: { pending: number }[];
   model: { state: "loading" | "loaded" | "missing" };
-  remote: { forbidden: boolean; allowedFolders: string[] };
   notices: Notice[];
-  file?: { path: string; message: string };
+  sentences: string[];
 }
 
 export const NO_RESULT: SearchResult = { hits: [], notices: [], followUp: [] };

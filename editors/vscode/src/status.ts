@@ -25,28 +25,13 @@ export function statusBarItem(server: Server): StatusBarItem {
 }
 
 export function describe(status: Status): string {
-  const { model, remote, notices, file } = status;
-  const deep = remote.forbidden
-    ? "is turned off"
-    : remote.allowedFolders.length
-      ? "is allowed"
-      : "will ask for consent";
-  const sentences = [
-    `${total(status, "files").toLocaleString()} files indexed. The model is ${model.state}. Deep search ${deep}.`,
-    ...notices.map((notice) => notice.message),
-    ...(file ? [`${file.path}: ${file.message}`] : []),
-  ];
-  return inert(sentences.join(" "));
+  return inert(status.sentences.join(" "));
 }
 
 function brief(status: Status): string {
   if (status.state === "ready") return `$(${status.notices.length ? "warning" : "search"}) fc-lsp`;
-  const pending = total(status, "pending");
+  const pending = status.folders.reduce((sum, folder) => sum + folder.pending, 0);
   // Each edit makes one file pending for a moment, and the status bar should not flicker as the user types.
   if (!status.notices.length && status.model.state !== "loading") return WITHOUT_STATUS.idle[0];
   return `$(sync~spin) fc-lsp${pending ? `: ${pending.toLocaleString()} to index` : ""}`;
-}
-
-function total(status: Status, count: "files" | "pending"): number {
-  return status.folders.reduce((sum, folder) => sum + folder[count], 0);
 }

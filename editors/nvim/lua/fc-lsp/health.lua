@@ -26,7 +26,7 @@ local function check_server(root)
     method = "fc/status",
     params = vim.empty_dict(),
     on_result = function(status)
-      lines = require("fc-lsp.status").lines(status)
+      lines = status.sentences
     end,
   })
   local function is_answered()

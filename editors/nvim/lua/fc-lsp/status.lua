@@ -1,36 +1,9 @@
---- `fc/status` in words.
+--- `:Fc status`: the server's own sentences.
 local buffers = require("fc-lsp.buffers")
 local message = require("fc-lsp.message")
-local printable = require("fc-lsp.text").printable
 local server = require("fc-lsp.server")
 
 local M = {}
-
----@param status table
----@return string[]
-function M.lines(status)
-  local lines = {}
-  local function add(format, ...)
-    table.insert(lines, printable(format:format(...)))
-  end
-  for _, folder in ipairs(status.folders) do
-    add("%s: %s, %d files, %d to do", vim.fn.fnamemodify(folder.path, ":~"), folder.state, folder.files, folder.pending)
-    for reason, count in vim.spairs(folder.skipped) do
-      add("Skipped, %s: %d", reason, count)
-    end
-    add("Watcher: %s", folder.watcher.state)
-  end
-  add("Model: %s", status.model.state)
-  local remote = status.remote
-  add("Deep search: %s", remote.forbidden and "forbidden" or remote.allowedFolders[1] and "allowed" or "asks first")
-  if status.file then
-    add("This file: %s", status.file.message)
-  end
-  for _, notice in ipairs(status.notices) do
-    add("%s: %s", notice.code, notice.message)
-  end
-  return lines
-end
 
 ---@param root string
 function M.show(root)
@@ -44,7 +17,7 @@ function M.show(root)
         if file and not uri and status.state == "ready" then
           return ask(file)
         end
-        local lines = M.lines(status)
+        local lines = status.sentences
         for _, text in ipairs(message.shortened) do
           table.insert(lines, "Earlier: " .. text)
         end

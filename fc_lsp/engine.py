@@ -288,8 +288,9 @@ class Engine:
             self._deep = await asyncio.to_thread(_start_deep_search)
         await asyncio.gather(*(asyncio.wrap_future(each.refresh_tree()) for each in self.workspaces.values()))
         languages = Languages(semble_parts.language_table(), self._user_settings.file_types)
+        deny = (*self.settings.remote.deny, *self.settings.exclude)
         views = [
-            View(workspace, workspace.tree, self._user_settings, languages, wanted, self._corpus(CONTENTS))
+            View(workspace, workspace.tree, self._user_settings, languages, deny, wanted, self._corpus(CONTENTS))
             for workspace in self.workspaces.values()
             if workspace.tree
         ]

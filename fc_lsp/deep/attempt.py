@@ -42,7 +42,6 @@ class Attempt:
         self._request = request
         self._local = local
         self._views = views
-        self._deny = settings.deny
         self._url = endpoint(settings)
         self._progress = progress
         self._warn = warn
@@ -68,11 +67,11 @@ class Attempt:
     def _prepare(self) -> tuple[Codebase, Hashable]:
         """The codebase, and everything that an answer depends on."""
         self._shares = [Share(view, consent.boundaries(view.root, view.repositories)) for view in self._views]
-        codebase = Codebase(self._shares, self._deny, self._budget)
+        codebase = Codebase(self._shares, self._budget)
         if not any(codebase.children(codebase.root)):
             raise RemoteError(Code.FC_REMOTE_NO_FILES)
         folders = tuple((view.root, view.version, tuple(choices.items())) for view, choices in self._shares)
-        return codebase, (structs.replace(self._request, wait=False, explain=False), folders, self._deny, self._url)
+        return codebase, (structs.replace(self._request, wait=False, explain=False), folders, self._url)
 
     async def _ask(self, codebase: Codebase, jwts: JwtCache) -> Findings:
         discovery = await asyncio.to_thread(credentials.discover)

@@ -82,7 +82,8 @@ _MESSAGES = {
     f"({_COUNTS}). Search again if something is missing.",
     Code.FC_REMOTE_BUDGET: f"Deep search used up its budget of files, matches or bytes and had to answer early "
     f"(ranges: {_COUNTS}). Narrow the search with `path:`.",
-    Code.FC_REMOTE_NO_FILES: "Deep search has no files to look at. Loosen the filters, `--deny` or `remote.deny`.",
+    Code.FC_REMOTE_NO_FILES: "Deep search has no files to look at. Loosen the filters, `--deny` or `remote.deny`. "
+    "A folder that is ignored, or that holds secrets, is never sent.",
     Code.FC_REMOTE_INTERNAL: "Deep search failed because of a bug in fc-lsp. Please report it with the log.",
 }
 

@@ -7,10 +7,12 @@ from itertools import compress
 
 import msgspec
 
+from fc_lsp.deep import consent
+from fc_lsp.files import git
 from fc_lsp.files.languages import Languages
-from fc_lsp.files.reading import Limits, judge, read_source
+from fc_lsp.files.policy.sending import Sending
+from fc_lsp.files.reading import read_source
 from fc_lsp.files.reasons import Reason
-from fc_lsp.files.secrets import holds_private_key
 from fc_lsp.files.tree import Tree
 from fc_lsp.index.snapshot import StaleError
 from fc_lsp.search.corpus import Corpus
@@ -22,7 +24,7 @@ from fc_lsp.workspace.writer import Workspace
 
 
 class View:
-    """Applies the user's own types and limits on top of the workspace's, which a cloned repository may have widened."""
+    """The workspace's files and unsaved buffers, less those that may not be sent."""
 
     def __init__(
         self,
@@ -30,14 +32,19 @@ class View:
         tree: Tree,
         user: Settings,
         languages: Languages,
+        deny: tuple[str, ...],
         wanted: Filter,
         corpus: Corpus | None,
     ) -> None:
         self.root = workspace.root
-        self.version: Hashable = (workspace.changes, id(workspace), wanted)
+        self.version: Hashable = (workspace.changes, id(workspace), deny, wanted)
         self._tree, self._languages, self._wanted, self._corpus = tree, languages, wanted, corpus
         self._buffers = workspace.buffers
-        self._limits = Limits(user.max_file_bytes, user.max_line_length)
+        self._user, self._deny = user, deny
+
+    @cached_property
+    def _sending(self) -> Sending:
+        return Sending(self.root, self._languages, self._user, self._deny, consent.is_allowed(str(git.home())))
 
     @cached_property
     def repositories(self) -> Sequence[str]:
@@ -47,7 +54,7 @@ class View:
     def _files(self) -> dict[str, str]:
         paths = {path for path, _ in self._tree.files()}
         paths.update(path for path in list(self._buffers) if not isinstance(self._tree.judge(path), Reason))
-        typed = {path: each for path in sorted(paths) if (each := self._languages.of_name(path.rpartition("/")[2]))}
+        typed = {path: each for path in sorted(paths) if (each := self._sending.language(path))}
         return dict(compress(typed.items(), self._wanted.allows(list(typed), list(typed.values())).tolist()))
 
     def paths(self) -> Sequence[str]:
@@ -63,9 +70,8 @@ class View:
             # A folder on the way may have become a link since it was listed.
             if os.path.realpath(folder := os.path.dirname(location)) != folder:
                 return None
-            text = read_source(location, self._limits.max_file_bytes).text
-        refused = isinstance(judge(text, language, True, self._limits), Reason) or holds_private_key(text)
-        return None if refused else text
+            text = read_source(location, self._sending.limits.max_file_bytes).text
+        return text if self._sending.allows_text(text, language) else None
 
     def hit(self, path: str, start_line: int, end_line: int) -> Hit | None:
         lines = (self.read(path) or b"").decode().removesuffix("\n").split("\n")

@@ -12,8 +12,8 @@ import xxhash
 
 from fc_lsp import text as texts
 from fc_lsp.files.languages import BY_SHEBANG, language_of_script
+from fc_lsp.files.policy.secrets import holds_private_key
 from fc_lsp.files.reasons import Reason
-from fc_lsp.files.secrets import holds_private_key
 
 # The stamp of something that must be read again to know whether it changed.
 UNTRUSTED = 0
@@ -30,7 +30,7 @@ class Limits(NamedTuple):
     max_line_length: int
 
 
-class Source(NamedTuple):
+class FileText(NamedTuple):
     """A file's text as UTF-8 with LF line ends, or the reason that it has none."""
 
     text: bytes = b""
@@ -65,20 +65,20 @@ def _opened(path: str) -> Iterator[int]:
         os.close(descriptor)
 
 
-def read_source(path: str, max_bytes: int, decode: Callable[[bytes], str] = texts.decode) -> Source:
+def read_source(path: str, max_bytes: int, decode: Callable[[bytes], str] = texts.decode) -> FileText:
     try:
         with _opened(path) as descriptor:
             status = os.fstat(descriptor)
             stamp = settled_stamp(status)
             if not stat.S_ISREG(status.st_mode):
-                return Source(refusal=Reason.SPECIAL)
+                return FileText(refusal=Reason.SPECIAL)
             if status.st_size > max_bytes:
-                return Source(stamp=stamp, refusal=Reason.TOO_LARGE)
+                return FileText(stamp=stamp, refusal=Reason.TOO_LARGE)
             raw = os.read(descriptor, status.st_size)
     except OSError:
-        return Source(refusal=Reason.UNREADABLE)
+        return FileText(refusal=Reason.UNREADABLE)
     text = decode(raw).encode()
-    return Source(text, stamp, text == raw)
+    return FileText(text, stamp, text == raw)
 
 
 def read_span(path: str, stamp: int, start: int, end: int) -> bytes | None:

@@ -7,10 +7,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Protocol
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from fc_lsp.files import git
 from fc_lsp.files.languages import Languages
-from fc_lsp.files.policy import CONTROL_NAMES, Policy, Scope
+from fc_lsp.files.policy.indexing import Indexing
+from fc_lsp.files.policy.rules import CONTROL_NAMES, Scope
 from fc_lsp.files.reading import UNTRUSTED, settled_stamp, stamp_of
 from fc_lsp.files.reasons import Reason
 from fc_lsp.settings import Settings
@@ -28,6 +30,7 @@ class Listing(Struct, array_like=True, gc=False):
     files: dict[str, str] = {}  # Name and language.
     skipped: dict[str, Reason] = {}
     refusal: Reason | None = None
+    git_config: git.Config | None = None  # Kept at the root and at the top of each repository.
 
     def reasons(self) -> Iterable[Reason]:
         return [self.refusal] if self.refusal else self.skipped.values()
@@ -57,7 +60,7 @@ class Tree:
         self._max_files = settings.max_files
         self._file_count = sum(len(listing.files) for listing in listings.values())
         self._rule_files: set[str] = set()
-        self._make_policy: Callable[[], Policy] = lambda: Policy(root, languages, settings.exclude, self._depend)
+        self._languages, self._settings = languages, settings
         self._scopes: dict[str, Scope] = {}
         watcher.matters = self._matters
         self._policy = self._make_policy()
@@ -135,6 +138,10 @@ class Tree:
             self._visit("", changed, deep=True)
         return changed
 
+    def _make_policy(self) -> Indexing:
+        known = [listing.git_config for listing in self.listings.values() if listing.git_config]
+        return Indexing(self._root, self._languages, self._settings, self._depend, known)
+
     def _matters(self, location: str, came_or_went: bool) -> bool:
         """Asked on the watcher's thread, so that a busy log or build folder never wakes the indexer."""
         if location in self._rule_files or location == self._root:
@@ -175,12 +182,14 @@ class Tree:
             if before and before.stamp == stamp_of(status):
                 scope = self._enter(folder, before.controls, reuse_scope)
                 if before.rules_key == scope.key and before.index_stamp in (None, scope.index_stamp):
-                    return before
+                    config = _git_config(scope, folder, before.controls)
+                    return before if config == before.git_config else structs.replace(before, git_config=config)
             with os.scandir(location) as found:
                 entries = sorted(found, key=lambda entry: entry.name)
             controls = [entry.name for entry in entries if entry.name in CONTROL_NAMES]
             scope = self._enter(folder, controls, reuse_scope and before is not None and controls == before.controls)
             listing = Listing(settled_stamp(status), scope.key, controls=controls, refusal=scope.refusal)
+            listing.git_config = _git_config(scope, folder, controls)
             if not scope.refusal:
                 room = self._max_files - self._file_count + (len(before.files) if before else 0)
                 self._fill(listing, scope, folder, entries, room)
@@ -261,6 +270,10 @@ class Tree:
                 path = parent
             self._rule_files.add(path)
             self._watcher.add(parent)
+
+
+def _git_config(scope: Scope, folder: str, controls: list[str]) -> git.Config | None:
+    return scope.repository.config if scope.repository and (not folder or ".git" in controls) else None
 
 
 def _is_junction(entry: os.DirEntry[str]) -> bool:

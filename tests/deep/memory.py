@@ -33,5 +33,6 @@ class MemoryView:
         return make_hit(path, start_line, end_line, root=self.root) if exists else None
 
 
-def codebase_of(files, *, deny=(), budget=None, **view):
-    return Codebase([Share(MemoryView(files, **view), {"": True})], deny, budget or Budget())
+def codebase_of(files, *, withheld=(), budget=None, **view):
+    files = {path: text for path, text in files.items() if not path.startswith(tuple(withheld))}
+    return Codebase([Share(MemoryView(files, **view), {"": True})], budget or Budget())

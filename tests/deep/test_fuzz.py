@@ -121,7 +121,7 @@ def fuzz_tool_calls(rng):
     call = outcome(parse_call, output)
     if isinstance(call, Exec):
         assert json.loads(call.arguments_json).keys() == call.commands.keys()
-        for _, result in Toolbox(codebase_of(FILES, deny=["private"])).run_all(call.commands):
+        for _, result in Toolbox(codebase_of(FILES, withheld=["private"])).run_all(call.commands):
             assert result.count("\n") <= MAX_LINES and "CANARY" not in result
 
 
@@ -130,7 +130,7 @@ ANSWERS = [
     "<ANSWER>\n<file path='a.py'><range>1</range></file><file path='private/keys.py'><range>1-1</range></file>",
     "<ANSWER> </ANSWER>",
 ]
-GUARDED = codebase_of(FILES, deny=["private"])
+GUARDED = codebase_of(FILES, withheld=["private"])
 
 
 def fuzz_answers(rng):

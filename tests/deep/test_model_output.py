@@ -74,7 +74,7 @@ def test_answers(xml, expected):
 
 
 def test_false_ranges_are_dropped_and_never_clamped():
-    codebase = codebase_of({"a.py": "x\n" * 300, "no.py": "x\n", "src/b.py": "x\n"}, deny=["no.py"])
+    codebase = codebase_of({"a.py": "x\n" * 300, "no.py": "x\n", "src/b.py": "x\n"}, withheld=["no.py"])
     false = [Span("a.py", *lines) for lines in ((0, 3), (9, 8), (300, 301), (1, 201))]
     false += [Span(path, 1, 1) for path in ("no.py", "src", "src/../a.py", "/home/me/project/a.py", "A.py")]
     hits = check_answer(codebase, [*false, Span("/codebase/a.py", 101, 300)])

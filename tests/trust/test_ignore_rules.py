@@ -2,10 +2,11 @@
 
 import os
 import random
+import shutil
 
 import pytest
 
-from tests.support.sandbox import write_files
+from tests.support.sandbox import eventually, write_files
 from tests.trust.common import indexed, marked, posix_only
 
 ROUNDS = int(os.environ.get("FC_LSP_IGNORE_ROUNDS", 60))
@@ -134,3 +135,81 @@ def test_rules_changed_between_runs_are_seen(box):
     box.serve(marked("src/a.py", "src/b.py") | {".gitignore": "a.py"}).close()
     box.write({".gitignore": "b.py"})
     assert indexed(box.serve()) == {"src/a.py"}
+
+
+@pytest.mark.parametrize("where", [(), ("--global",)])
+@pytest.mark.parametrize("spelling", ["yes", "On", "1"])
+def test_ignoring_case_is_on_however_git_is_told(box, where, spelling):
+    box.write(marked("Gen/a.py", "b.py") | {".gitignore": "gen/"})
+    box.git("init")
+    box.git("config", "core.ignoreCase", "false")  # Git sets it on some file systems.
+    box.git("config", "--unset", "core.ignoreCase")
+    box.git("config", *where, "core.ignoreCase", spelling)
+    assert indexed(box.serve()) == seen_by_git(box) == {"b.py"}
+
+
+def test_the_configuration_of_one_worktree_and_an_included_file_are_followed(box):
+    box.write(marked("a.py", "b.py", "c.py"))
+    write_files(box.home, {"first": "a.py", "second": "b.py"})
+    box.git("init")
+    editor = box.serve()
+    box.git("config", "extensions.worktreeConfig", "true")
+    box.git("config", "--worktree", "core.excludesFile", box.home / "first")
+    box.git("config", "--worktree", "include.path", "../../home/later")
+    assert indexed(editor) == seen_by_git(box) == {"b.py", "c.py"}
+    editor.close()
+    write_files(box.home, {"later": "[core]\nexcludesFile = ~/second"})
+    assert indexed(box.serve()) == seen_by_git(box) == {"a.py", "c.py"}
+
+
+def test_ignore_files_that_a_sparse_checkout_leaves_out_still_count(box):
+    box.write(marked("src/a.py") | {".gitignore": "gen/", "src/.gitignore": "local.py"})
+    box.git("init")
+    box.git("add", ".")
+    box.git("commit", "-m", "first")
+    box.git("sparse-checkout", "set", "--no-cone", "*.py")
+    box.write(marked("src/gen/g.py", "src/local.py", "src/new.py"))
+    assert not list(box.root.rglob(".gitignore"))
+    assert indexed(box.serve()) == seen_by_git(box) == {"src/a.py", "src/new.py"}
+    assert indexed(box.serve(folders=[box.root / "src"])) == {"a.py", "new.py"}
+
+
+def log_git(box, variables=""):
+    """Returns a file that gets a line for each run of git by the server."""
+    log = box.home / "git.log"
+    write_files(
+        box.home, {"bin/git": f'#!/bin/sh\necho "$*" >> "{log}"\n{variables} exec {shutil.which("git")} "$@"\n'}
+    )
+    (box.home / "bin/git").chmod(0o755)
+    box.env["PATH"] = f"{box.home / 'bin'}{os.pathsep}{box.env['PATH']}"
+    return log
+
+
+@posix_only
+def test_a_repository_that_git_refuses_is_a_plain_folder_until_it_is_marked_safe(box):
+    box.write(marked("a.py", "gen/kept.py") | {".gitignore": "gen/"})
+    box.git("init")
+    box.git("add", "--force", ".")
+    log = log_git(box, "GIT_TEST_ASSUME_DIFFERENT_OWNER=1")
+    editor = box.serve()
+    assert indexed(editor) == {"a.py"}
+    assert "ls-files" not in log.read_text()
+    box.git("config", "--global", "safe.directory", box.root)
+    assert indexed(editor) == {"a.py", "gen/kept.py"}
+
+
+@posix_only
+def test_a_restart_runs_git_once_however_many_repositories_there_are(box):
+    for clone in ("one", "two", "three"):
+        box.write(marked(f"{clone}/a.py"))
+        box.git("init", clone)
+    log = log_git(box)
+
+    def runs_of_a_search():
+        log.unlink(missing_ok=True)
+        assert len(box.run_json("search", "marker")["hits"]) == 3
+        return len(log.read_text().splitlines())
+
+    assert runs_of_a_search() > 1
+    # What changed within the last tick of the file system's clock is asked about again.
+    eventually(lambda: runs_of_a_search() == 1)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from fc_lsp import text
 from fc_lsp.deep.tools.budget import Budget
-from fc_lsp.files.globs import PathGlobs
 from fc_lsp.types import Hit, WorkspaceView
 
 ROOT = "/codebase"
@@ -47,7 +46,7 @@ class Span(NamedTuple):
 class Codebase:
     """A path is looked up in the list of visible files and never on disk, so no spelling leads anywhere else."""
 
-    def __init__(self, shares: Sequence[Share], deny: Sequence[str], budget: Budget) -> None:
+    def __init__(self, shares: Sequence[Share], budget: Budget) -> None:
         self.budget = budget
         self.root = Entry(ROOT, is_folder=True)
         self._mounts = _mount_points([share.view.root for share in shares])
@@ -55,11 +54,10 @@ class Codebase:
         self._sources: dict[str, tuple[WorkspaceView, str]] = {}
         self._kept: dict[str, bytes | None] = {}
         self._kept_bytes = 0
-        denied = PathGlobs(deny, ignore_case=True) if deny else None
         for view, consent in shares:
             mount = self._mounts[view.root]
             for path in view.paths():
-                if _can_be_named(path) and _has_consent(consent, path) and not (denied and denied.matches(path)):
+                if _can_be_named(path) and _has_consent(consent, path):
                     self._sources[f"{mount}/{path}"] = view, path
         self._paths = sorted(self._sources)
 

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from fc_lsp.embedding.model import Model, ModelError
-from fc_lsp.files.reading import Source, digest_of, judge, read_source
+from fc_lsp.files.reading import FileText, digest_of, judge, read_source
 from fc_lsp.files.reasons import Reason
 from fc_lsp.index.build.builder import Document, build_segment
 from fc_lsp.index.segment import MAX_PLACES, PLACE_LINES
@@ -28,7 +28,7 @@ def run_job(job: Job, announce: Callable[[int], None]) -> Outcome:
     records, documents = [], []
     for number, task in enumerate(job.tasks):
         location = os.path.join(job.root, task.path)
-        source = read_source(location, job.limits.max_file_bytes) if task.text is None else Source(task.text)
+        source = read_source(location, job.limits.max_file_bytes) if task.text is None else FileText(task.text)
         verdict = source.refusal or judge(source.text, task.language, task.is_code, job.limits)
         digest = digest_of(source.text)
         if not isinstance(verdict, Reason) and digest != task.known_digest:

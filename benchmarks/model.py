@@ -21,7 +21,7 @@ def resolve(arguments: argparse.Namespace) -> Path:
     from semble.utils import DEFAULT_MODEL_NAME
 
     if chosen := arguments.model or os.environ.get("SEMBLE_MODEL_NAME"):
-        return absolute_path(chosen if absolute_path(chosen).is_dir() else snapshot_download(chosen))
+        return _folder(chosen)
     try:
         return Path(snapshot_download(DEFAULT_MODEL_NAME))
     except (HfHubHTTPError, OSError):
@@ -30,6 +30,14 @@ def resolve(arguments: argparse.Namespace) -> Path:
     if not (folder / "model.safetensors").exists():
         distil(TEACHER, folder)
     return folder
+
+
+def resolve_refiner(arguments: argparse.Namespace) -> Path | None:
+    return None if arguments.refiner == "off" else _folder(arguments.refiner)
+
+
+def _folder(name: str) -> Path:
+    return absolute_path(name if absolute_path(name).is_dir() else snapshot_download(name))
 
 
 def distil(teacher: str, folder: Path, dimensions: int = 256, *, shallow: bool = False) -> None:

@@ -27,7 +27,7 @@ def by_file(score: Score, *, implementation_only: bool = False) -> Score:
 
 
 def main() -> None:
-    arguments = comparison.argument_parser(__doc__).parse_args()
+    arguments = comparison.argument_parser(__doc__, refines=False).parse_args()
     data = corpus.from_arguments(arguments)
     cases = [case for repository in data.repositories for case in co_change_cases(data, repository)]
     results = Comparison(arguments, cases)

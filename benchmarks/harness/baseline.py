@@ -18,6 +18,7 @@ index: SembleIndex
 # Handlers run one at a time, so whatever is asked after these notifications waits for the index.
 @server.feature(types.INITIALIZED)
 @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
+@server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
 def build(_: Any) -> None:
     global index
     index = SembleIndex.from_path(server.workspace.root_path)

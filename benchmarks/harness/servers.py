@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,12 +16,15 @@ from benchmarks.harness.metrics import Place
 PROJECT = Path(__file__).resolve().parents[2]
 _PRIVATE_VARIABLES = ("XDG_", "HF_", "SEMBLE_", "FC_LSP_", "WINDSURF_", "WS_", "PYTHONDONTWRITEBYTECODE")
 _LONGEST_INDEXING = 3600
+_CHANGED, _DELETED = 2, 3
 
 
 class Server(NamedTuple):
     name: str
     module: str
     model: Path | None
+    refiner: Path | None = None
+    project: Path = PROJECT
 
     def environment(self, state: Path) -> dict[str, str]:
         """`state` holds the home and the cache: a second start with the same one is a restart."""
@@ -33,12 +36,13 @@ class Server(NamedTuple):
             **dict.fromkeys(["FC_LSP_CACHE_DIR", "SEMBLE_CACHE_LOCATION"], str(state / "cache")),
             "SEMBLE_GRAMMARS_CACHE_DIR": str(grammar_dir()),
             "SEMBLE_MODEL_NAME": str(self.model or state / "no-model"),
+            "FC_LSP_REFINE_MODEL": str(self.refiner or "off"),
             "HF_HUB_OFFLINE": "1",
         }
 
     def start(self, state: Path) -> Client:
         command = [sys.executable, "-m", self.module]
-        return Client(command, env=self.environment(state), cwd=PROJECT, timeout=_LONGEST_INDEXING)
+        return Client(command, env=self.environment(state), cwd=self.project, timeout=_LONGEST_INDEXING)
 
     def await_ready(self, client: Client) -> None:
         found, expected = client.wait_ready()["model"]["state"], "loaded" if self.model else "missing"
@@ -57,8 +61,8 @@ def semble(model: Path) -> Server:
     return Server("Semble", "benchmarks.harness.baseline", model)
 
 
-def fc_lsp(model: Path | None) -> Server:
-    return Server("fc-lsp" if model else "fc-lsp, no model", "fc_lsp", model)
+def fc_lsp(model: Path | None, refiner: Path | None = None, project: Path = PROJECT) -> Server:
+    return Server("fc-lsp" if model else "fc-lsp, no model", "fc_lsp", model, refiner, project)
 
 
 @contextmanager
@@ -75,6 +79,13 @@ def places(result: dict[str, Any]) -> list[Place]:
 
 def search(client: Client, query: str, **options: Any) -> list[Place]:
     return places(client.request("fc/search", {"query": query, **options}))
+
+
+def announce_changes(client: Client, files: Iterable[Path]) -> None:
+    """Tell the server of files that were written or deleted, and wait until it has indexed them."""
+    changes = [{"uri": file.as_uri(), "type": _CHANGED if file.exists() else _DELETED} for file in files]
+    client.notify("workspace/didChangeWatchedFiles", {"changes": changes})
+    search(client, "ready", wait=True, refine=False)
 
 
 def cursor_at(file: Path, line: int) -> dict[str, Any]:

@@ -34,12 +34,27 @@ def test_a_hit_is_a_whole_definition(shop):
         "title": "Invoice.total_price",
         "kind": types.SymbolKind.Method,
         "line": "    def total_price(self, tax_rate):",
-        "matches": [],
+        "matches": [[8, 19]],
         "preview": "\n".join(SHOP["src/billing/invoice.py"].splitlines()[9:]),
         "source": "local",
     }
     assert result["complete"]
     assert result["notices"] == []
+
+
+@pytest.mark.parametrize(
+    ("encoding", "codec", "unit"), [("utf-8", "utf-8", 1), ("utf-16", "utf-16-le", 2), ("utf-32", "utf-32-le", 4)]
+)
+def test_the_matched_words_of_a_line_are_marked(box, encoding, codec, unit):
+    files = {"a.js": 'send("🙂é", maxRetries, HTTPLogs, login, catalog, retry_log);\n'}
+    editor = box.serve(files, capabilities={"general": {"positionEncodings": [encoding]}})
+
+    def marked(query):
+        hit = editor.search(query)["hits"][0]
+        return [hit["line"].encode(codec)[start * unit : end * unit].decode(codec) for start, end in hit["matches"]]
+
+    assert marked("retry the log") == ["Retries", "Logs", "retry", "log"]
+    assert marked('"login, catalog"') == ["login, catalog"]
 
 
 def test_symbols_and_commands_give_the_same_hits(shop):

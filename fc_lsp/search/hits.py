@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.indexed_file import IndexedFile
-from fc_lsp.types import WHOLE_DEFINITION_LINES, Hit, Kind
+from fc_lsp.search.marks import marks
+from fc_lsp.types import PREVIEW_CHARACTERS, WHOLE_DEFINITION_LINES, Hit, Kind
 
-PREVIEW_CHARACTERS = 4000
 # The lines shown on each side of the best one, where there is no short definition to show whole.
 _CONTEXT_LINES = 6
 _KINDS = {kind.value: kind for kind in Kind}
@@ -86,7 +86,8 @@ def make_hit(
         if not focus and cursor <= name_line < first + len(lines):
             cursor, focus = name_line, name
     selection = _selection(lines[cursor - first], focus, stems)
-    return _hit(indexed.part.root, path, first, lines, cursor, selection, title, kind, spot.explain)
+    matches = marks(lines[cursor - first], stems, selection if spot.focus else None)
+    return _hit(indexed.part.root, path, first, lines, cursor, selection, title, kind, spot.explain, matches)
 
 
 def _selection(text: str, focus: str, stems: Sequence[str]) -> tuple[int, int]:
@@ -124,7 +125,7 @@ def hit_of_lines(corpus: Corpus, file: int, first: int, last: int) -> Hit | None
 
 def plain_hit(root: str, path: str, first: int, lines: list[str]) -> Hit:
     """Lines of a file that is not indexed."""
-    return _hit(root, path, first, lines, first, (0, 0), path.rpartition("/")[2], Kind.FILE, None)
+    return _hit(root, path, first, lines, first, (0, 0), path.rpartition("/")[2], Kind.FILE)
 
 
 def _hit(
@@ -136,7 +137,8 @@ def _hit(
     selection: tuple[int, int],
     title: str,
     kind: Kind,
-    explain: dict[str, float] | None,
+    explain: dict[str, float] | None = None,
+    matches: tuple[tuple[int, int], ...] = (),
 ) -> Hit:
     return Hit(
         root=root,
@@ -147,6 +149,7 @@ def _hit(
         cursor_line=cursor + 1,
         cursor_line_text=lines[cursor - first],
         selection=selection,
+        matches=matches,
         title=title,
         kind=kind,
         preview="\n".join(lines)[:PREVIEW_CHARACTERS],

@@ -16,6 +16,7 @@ from fc_lsp.deep.view import View
 from fc_lsp.embedding.model_source import EMBEDDING, ModelSource
 from fc_lsp.errors import UserError
 from fc_lsp.files.languages import Languages
+from fc_lsp.files.locations import relative
 from fc_lsp.files.reading import read_source
 from fc_lsp.files.reasons import EXPLANATIONS
 from fc_lsp.index.snapshot import StaleError
@@ -79,7 +80,7 @@ class Engine:
                 root, self.settings, self._languages, self.models, self._pool, self._watch, self._on_change
             )
             for location, text in self._buffers.items():
-                if path := _relative(root, location):
+                if path := relative(root, location):
                     workspace.set_buffer(path, text)
         return root
 
@@ -198,7 +199,7 @@ class Engine:
         self._on_change()
 
     def _holders(self, location: str) -> list[tuple[Workspace, str]]:
-        return [(each, path) for root, each in self.workspaces.items() if (path := _relative(root, location))]
+        return [(each, path) for root, each in self.workspaces.items() if (path := relative(root, location))]
 
     def _filter(self, *requests: Options) -> Filter:
         if not 1 <= requests[0].limit <= self.settings.max_results:
@@ -210,6 +211,7 @@ class Engine:
             tuple(tuple(map(well_formed, each.include)) for each in requests if each.include),
             tuple(well_formed(pattern) for each in requests for pattern in each.exclude),
             tuple(self._resolve_languages(each) for each in requests if each.languages),
+            tuple(self.workspaces),
         )
 
     def _resolve_languages(self, options: Options) -> frozenset[str]:
@@ -301,12 +303,6 @@ def _start_deep_search() -> "DeepSearch":
     from fc_lsp.deep.deep import DeepSearch
 
     return DeepSearch()
-
-
-def _relative(root: str, location: str) -> str | None:
-    base = os.path.join(root, "")
-    inside = os.path.normcase(location).startswith(os.path.normcase(base))
-    return location[len(base) :].replace(os.sep, "/") if inside else None
 
 
 def _without(corpus: Corpus, allowed: NDArray[np.bool_], stale: list[StaleError]) -> NDArray[np.bool_]:

@@ -224,6 +224,14 @@ def test_folders_of_one_name_are_told_apart(box):
     editor = box.serve(folders=folders)
     shown = {hit["shownPath"] for hit in editor.search("NextDelay")["hits"]}
     assert shown == {f"{label}/src/net/retry.go" for label in ("web/app", "api/app", "lib")}
+    for filters, kept in {
+        "path:web/app": {"web/app"},
+        "-path:web/app": {"api/app", "lib"},
+        "path:lib/src/net/retry.go": {"lib"},
+        "path:api/app/**/*.go": {"api/app"},
+        "path:src -path:lib/src": {"web/app", "api/app"},
+    }.items():
+        assert {hit["shownPath"].partition("/src")[0] for hit in editor.search(f"NextDelay {filters}")["hits"]} == kept
     with pytest.raises(RpcError, match=r"Write web/app/README\.md or api/app/README\.md or lib/"):
         editor.execute("fc.related", "README.md", 1)
     assert editor.execute("fc.related", "api/app/src/billing/refund.py", 6)

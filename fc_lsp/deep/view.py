@@ -55,7 +55,7 @@ class View:
         paths = {path for path, _ in self._tree.files()}
         paths.update(path for path in list(self._buffers) if not isinstance(self._tree.judge(path), Reason))
         typed = {path: each for path in sorted(paths) if (each := self._sending.language(path))}
-        return dict(compress(typed.items(), self._wanted.allows(list(typed), list(typed.values())).tolist()))
+        return dict(compress(typed.items(), self._wanted.allows(self.root, list(typed), list(typed.values())).tolist()))
 
     def paths(self) -> Sequence[str]:
         return list(self._files)

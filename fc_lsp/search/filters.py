@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fc_lsp.files.globs import PathGlobs
+from fc_lsp.files.locations import labels_of
 from fc_lsp.index.segment import Segment
 from fc_lsp.search.corpus import Corpus, joined
 
@@ -29,7 +30,14 @@ class _Paths:
     def _globs(self) -> PathGlobs:
         return PathGlobs(self._wild)
 
-    def matching(self, paths: Sequence[str]) -> NDArray[np.bool_]:
+    def matching(self, paths: Sequence[str], label: str) -> NDArray[np.bool_]:
+        """A pattern that starts with the folder's label also matches the paths as they are shown."""
+        found = self._matching(paths)
+        if label and (labelled := [name for name in self._names if f"{name}/".startswith(f"{label}/")]):
+            found |= _Paths(labelled)._matching([f"{label}/{path}" for path in paths])
+        return found
+
+    def _matching(self, paths: Sequence[str]) -> NDArray[np.bool_]:
         names, folders = self._names, self._folders
         found = np.array([path.startswith(folders) or path in names for path in paths], bool)
         return found | np.array(list(map(self._globs.matches, paths)), bool) if self._wild else found
@@ -39,20 +47,26 @@ class Filter:
     """Every condition must hold. The masks are kept, since a live picker repeats its filter at each key."""
 
     def __init__(
-        self, includes: Sequence[Sequence[str]], exclude: Sequence[str], languages: Sequence[Collection[str]]
+        self,
+        includes: Sequence[Sequence[str]],
+        exclude: Sequence[str],
+        languages: Sequence[Collection[str]],
+        roots: Collection[str],
     ) -> None:
+        self._labels = labels_of(roots)
         self._includes = [_Paths(patterns) for patterns in includes]
         self._exclude = _Paths(exclude) if exclude else None
         self._languages = set.intersection(*map(set, languages)) if languages else None
         self._masks: WeakKeyDictionary[Segment, NDArray[np.bool_]] = WeakKeyDictionary()
 
-    def allows(self, paths: Sequence[str], languages: Sequence[str]) -> NDArray[np.bool_]:
+    def allows(self, root: str, paths: Sequence[str], languages: Sequence[str]) -> NDArray[np.bool_]:
+        label = self._labels.get(root, "")
         allowed = np.ones(len(paths), bool)
         if self._languages is not None:
             allowed &= np.fromiter(map(self._languages.__contains__, languages), bool, len(languages))
         for include in self._includes:
-            allowed &= include.matching(paths)
-        return allowed & ~self._exclude.matching(paths) if self._exclude else allowed
+            allowed &= include.matching(paths, label)
+        return allowed & ~self._exclude.matching(paths, label) if self._exclude else allowed
 
     def mask(self, corpus: Corpus) -> NDArray[np.bool_]:
         """The live files that pass."""
@@ -60,13 +74,16 @@ class Filter:
             return corpus.live
         for part in corpus.parts:
             if part.segment not in self._masks:
-                self._masks[part.segment] = self.allows(part.segment.paths, part.segment.languages)
+                self._masks[part.segment] = self.allows(part.root, part.segment.paths, part.segment.languages)
         passing: NDArray[np.bool_] = joined([self._masks[part.segment] for part in corpus.parts])
         return passing & corpus.live
 
 
 @lru_cache(maxsize=32)
 def make_filter(
-    includes: tuple[tuple[str, ...], ...], exclude: tuple[str, ...], languages: tuple[frozenset[str], ...]
+    includes: tuple[tuple[str, ...], ...],
+    exclude: tuple[str, ...],
+    languages: tuple[frozenset[str], ...],
+    roots: tuple[str, ...],
 ) -> Filter:
-    return Filter(includes, exclude, languages)
+    return Filter(includes, exclude, languages, roots)

@@ -169,7 +169,7 @@ class Engine:
             await done
 
     def status(self) -> Status:
-        allowed = [well_formed(root) for root in self.workspaces if consent.is_allowed(root)]
+        allowed = [well_formed(root) for root in self.workspaces if consent.is_allowed(root, self.settings.remote)]
         remote = RemoteStatus(self.settings.remote.no_external, allowed)
         return reporting.status(list(self.workspaces.values()), self.models, remote, self._notices(("code",)))
 

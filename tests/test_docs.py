@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from fc_lsp.cli.arguments import make_parser
-from fc_lsp.deep import codes as remote_codes
+from fc_lsp.deep.codes import RemoteCode
 from fc_lsp.files.reasons import Reason
 from fc_lsp.lsp.requests import COMMANDS
 from fc_lsp.notices import Code
@@ -36,7 +36,7 @@ NAMES = {
     "cli.md": list(command_words(make_parser(""))),
     "protocol.md": [f"`{name}`" for name in (*COMMANDS, *SearchRequest.__struct_fields__)],
     "troubleshooting.md": [f"`{code}`" for code in Code],
-    "deep-search.md": [f"`{code}`" for code in remote_codes.Code],
+    "deep-search.md": [f"`{code}`" for code in RemoteCode],
     "indexing.md": [f"`{reason}`" for reason in Reason],
     "ranking.md": [
         f"`{name}`"

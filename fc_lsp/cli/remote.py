@@ -4,18 +4,19 @@ import os
 
 from fc_lsp import storage, text
 from fc_lsp.deep import consent
-from fc_lsp.deep.codes import Code, RemoteError, notice
-from fc_lsp.deep.endpoint import endpoint
-from fc_lsp.deep.providers.windsurf import credentials
+from fc_lsp.deep.codes import RemoteCode, RemoteError
+from fc_lsp.deep.providers.registry import provider_for
 from fc_lsp.errors import UserError
-from fc_lsp.settings import RemoteSettings, Settings
+from fc_lsp.settings import RemoteSettings, Settings, load_settings
+
+_FORBIDDEN = RemoteError(RemoteCode.FC_EXTERNAL_DISABLED).notice().message
 
 
 def run(action: str, folder: str, settings: Settings) -> int:
     if action == "allow":
         lines = _allow(folder, settings.remote)
     elif action == "revoke":
-        consent.revoke(folder)
+        consent.revoke(folder, settings.remote)
         lines = [f"Deep search is no longer allowed in {folder}."]
     else:
         lines = _status(folder, settings.remote)
@@ -24,41 +25,36 @@ def run(action: str, folder: str, settings: Settings) -> int:
 
 
 def describe_credential() -> tuple[bool, str]:
-    """Whether there is a credential, and one line with where it was found or the remedy."""
-    found = credentials.discover()
-    parts = [f"found in {found.credential.source}." if found.credential else "not found."]
-    parts += [f"{problem}." for problem in found.unreadable]
-    if found.variable_is_cut:
-        parts.append(notice(Code.FC_KEY_TRUNCATED).message)
-    elif not found.credential:
-        parts.append("Log in to Devin or Windsurf, or set WINDSURF_API_KEY.")
-    return found.credential is not None, text.printable(" ".join(parts))
+    try:
+        return provider_for(load_settings()[0].remote).describe_credential()
+    except RemoteError as error:
+        return False, error.notice().message
 
 
 def _allow(folder: str, settings: RemoteSettings) -> list[str]:
     if not os.path.isdir(folder):
         raise UserError(f"{folder} is not a folder.")
-    consent.allow(folder)
-    lines = [f"Deep search is allowed in {folder}.", consent.disclosure(settings), "Undo with `fc-lsp remote revoke`."]
-    if settings.no_external:
-        lines.append(notice(Code.FC_EXTERNAL_DISABLED).message)
-    return lines
+    consent.allow(folder, settings)
+    disclosure = provider_for(settings).disclosure()
+    lines = [f"Deep search is allowed in {folder}.", disclosure, "Undo with `fc-lsp remote revoke`."]
+    return lines + [_FORBIDDEN] * settings.no_external
 
 
 def _status(folder: str, settings: RemoteSettings) -> list[str]:
-    below = consent.boundaries(folder)
+    below = consent.boundaries(folder, settings)
     allowed = below.pop("")
     try:
-        url = endpoint(settings)
+        provider = provider_for(settings)
+        credential, url = provider.describe_credential()[1], provider.recipient.url
     except RemoteError as error:
-        url = error.notice.message
+        credential, url = "", error.notice().message
     rows = {
         "Folder": folder,
         "Consent": "allowed" if allowed else "not given. Run `fc-lsp remote allow` to give it.",
-        "Except in": ", ".join(place for place, choice in below.items() if choice != allowed),
-        "Forbidden": notice(Code.FC_EXTERNAL_DISABLED).message if settings.no_external else "",
+        "Except in": ", ".join(path for path, choice in below.items() if choice != allowed),
+        "Forbidden": _FORBIDDEN * settings.no_external,
         "Denied": ", ".join(settings.deny),
-        "Credential": describe_credential()[1],
+        "Credential": credential,
         "Endpoint": url,
         "State": str(storage.state_dir()),
     }

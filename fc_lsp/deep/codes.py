@@ -5,7 +5,7 @@ from enum import StrEnum
 from fc_lsp.types import Notice
 
 
-class Code(StrEnum):
+class RemoteCode(StrEnum):
     FC_CONSENT_REQUIRED = "FC_CONSENT_REQUIRED"
     FC_CONSENT_PARTIAL = "FC_CONSENT_PARTIAL"
     FC_EXTERNAL_DISABLED = "FC_EXTERNAL_DISABLED"
@@ -14,6 +14,7 @@ class Code(StrEnum):
     FC_KEY_UNREADABLE = "FC_KEY_UNREADABLE"
     FC_AUTH_REJECTED = "FC_AUTH_REJECTED"
     FC_REMOTE_URL_INVALID = "FC_REMOTE_URL_INVALID"
+    FC_REMOTE_URL_REQUIRED = "FC_REMOTE_URL_REQUIRED"
     FC_REMOTE_NETWORK_SETUP = "FC_REMOTE_NETWORK_SETUP"
     FC_REMOTE_UNREACHABLE = "FC_REMOTE_UNREACHABLE"
     FC_REMOTE_TLS = "FC_REMOTE_TLS"
@@ -37,67 +38,103 @@ class Code(StrEnum):
     FC_REMOTE_INTERNAL = "FC_REMOTE_INTERNAL"
 
 
-_LOG_IN = "Log in to Devin or Windsurf, or set WINDSURF_API_KEY."
 _ALLOW = "Run `fc-lsp remote allow` in the folder, or the editor command `fc.allowRemote`."
 _COUNTS = "{accepted} accepted, {rejected} rejected"
+_LATER = "Try again later."
+_NARROW = "Narrow the search with `path:`."
 
+# The cause, and the remedy unless the provider has its own.
 _MESSAGES = {
-    Code.FC_CONSENT_REQUIRED: f"Deep search sends code to Windsurf and needs your consent for this folder. {_ALLOW}",
-    Code.FC_CONSENT_PARTIAL: f"Deep search left out the workspace folders that have no consent. {_ALLOW}",
-    Code.FC_EXTERNAL_DISABLED: "Deep search is turned off. To use it, remove `--no-external` and the setting "
-    "`remote.no_external`, and fix any error in config.toml.",
-    Code.FC_KEY_MISSING: f"Deep search found no Windsurf credential. {_LOG_IN}",
-    Code.FC_KEY_TRUNCATED: "WINDSURF_API_KEY was ignored because it is cut at its `$`, which a shell does inside "
-    "double quotes. Set it again in single quotes.",
-    Code.FC_KEY_UNREADABLE: "A Devin or Windsurf login could not be read. `fc-lsp remote status` names the file and "
-    "the cause. Log in again, or set WINDSURF_API_KEY.",
-    Code.FC_AUTH_REJECTED: "Windsurf rejected the credential. Log in again; `fc-lsp remote status` shows which "
-    "credential is used.",
-    Code.FC_REMOTE_URL_INVALID: "The deep search endpoint must be an `https` URL, or `http` on loopback, without a "
-    "user name or query. Fix FC_LSP_REMOTE_URL or the setting `remote.url`.",
-    Code.FC_REMOTE_NETWORK_SETUP: "Deep search cannot use the proxy or certificate settings. Check HTTPS_PROXY, "
-    "ALL_PROXY, NO_PROXY, SSL_CERT_FILE and SSL_CERT_DIR.",
-    Code.FC_REMOTE_UNREACHABLE: "Windsurf could not be reached. Check the network and HTTPS_PROXY.",
-    Code.FC_REMOTE_TLS: "Windsurf's certificate could not be verified. Behind a company proxy, add its certificate "
-    "to the system store or name it in SSL_CERT_FILE.",
-    Code.FC_RATE_LIMITED: "Windsurf's rate limit is reached for every model. Try again later.",
-    Code.FC_REMOTE_EXHAUSTED: "Windsurf has no capacity left for this account right now. Try again later.",
-    Code.FC_REMOTE_UNAVAILABLE: "Windsurf reports that it is unavailable. Try again later.",
-    Code.FC_REMOTE_COOLDOWN: "Deep search is pausing because Windsurf refused the last one. Try again in {seconds} s.",
-    Code.FC_REMOTE_SERVER_ERROR: "Windsurf answered with a server error. Try again later.",
-    Code.FC_REMOTE_TIMEOUT: "Deep search ran out of time. Try again, or raise `remote.deadline_seconds`.",
-    Code.FC_REMOTE_BUSY: "Another deep search of yours ran until this one's deadline. Try again when it has ended.",
-    Code.FC_REMOTE_LOCK_FAILED: "Deep search could not create its lock file. Make the state folder that "
-    "`fc-lsp remote status` names writable.",
-    Code.FC_REQUEST_TOO_LARGE: "Windsurf refused the request as too large, even after trimming. Narrow the search "
-    "with `path:`.",
-    Code.FC_STREAM_CUT: "Windsurf's response broke off before its end. Try again.",
-    Code.FC_OUTPUT_LIMIT: "Windsurf's response was over the size limit. Try again with a narrower query.",
-    Code.FC_PROTOCOL_INVALID: "Windsurf's response did not follow the known protocol. Try again; if it persists, "
-    "update fc-lsp, or set WS_APP_VER and WS_LS_VER to those of a current Windsurf.",
-    Code.FC_ANSWER_MALFORMED: "Windsurf's model gave no usable reply, even after a correction. Try again or reword "
-    "the query.",
-    Code.FC_ANSWER_EMPTY: "Deep search finished and named no code. Try other words.",
-    Code.FC_RANGES_REJECTED: f"Deep search named ranges that are not in the searchable files as they are now "
-    f"({_COUNTS}). Search again if something is missing.",
-    Code.FC_REMOTE_BUDGET: f"Deep search used up its budget of files, matches or bytes and had to answer early "
-    f"(ranges: {_COUNTS}). Narrow the search with `path:`.",
-    Code.FC_REMOTE_NO_FILES: "Deep search has no files to look at. Loosen the filters, `--deny` or `remote.deny`. "
-    "A folder that is ignored, or that holds secrets, is never sent.",
-    Code.FC_REMOTE_INTERNAL: "Deep search failed because of a bug in fc-lsp. Please report it with the log.",
+    RemoteCode.FC_CONSENT_REQUIRED: (
+        "Deep search sends code to {service} and needs your consent for this folder.",
+        _ALLOW,
+    ),
+    RemoteCode.FC_CONSENT_PARTIAL: ("Deep search left out the workspace folders that have no consent.", _ALLOW),
+    RemoteCode.FC_EXTERNAL_DISABLED: (
+        "Deep search is turned off.",
+        "To use it, remove `--no-external` and the setting `remote.no_external`, and fix any error in config.toml.",
+    ),
+    RemoteCode.FC_KEY_MISSING: ("Deep search found no credential for {service}.", "See `fc-lsp remote status`."),
+    RemoteCode.FC_KEY_TRUNCATED: (
+        "WINDSURF_API_KEY was ignored because it is cut at its `$`, which a shell does inside double quotes.",
+        "Set it again in single quotes.",
+    ),
+    RemoteCode.FC_KEY_UNREADABLE: (
+        "A Devin or Windsurf login could not be read.",
+        "`fc-lsp remote status` names the file and the cause. Log in again, or set WINDSURF_API_KEY.",
+    ),
+    RemoteCode.FC_AUTH_REJECTED: ("{service} rejected the credential.", "See `fc-lsp remote status`."),
+    RemoteCode.FC_REMOTE_URL_INVALID: (
+        "The deep search endpoint must be an `https` URL, or `http` on loopback, without a user name or query.",
+        "Fix FC_LSP_REMOTE_URL or the setting `remote.url`.",
+    ),
+    RemoteCode.FC_REMOTE_URL_REQUIRED: (
+        "Your Windsurf login is for a server of its own, so deep search keeps it from the public one.",
+        "Set `remote.url` to the login's `api_server_url`.",
+    ),
+    RemoteCode.FC_REMOTE_NETWORK_SETUP: (
+        "The proxy or certificate settings cannot be used to reach {service}.",
+        "Check HTTPS_PROXY, ALL_PROXY, NO_PROXY, SSL_CERT_FILE and SSL_CERT_DIR.",
+    ),
+    RemoteCode.FC_REMOTE_UNREACHABLE: ("{service} could not be reached.", "Check the network and HTTPS_PROXY."),
+    RemoteCode.FC_REMOTE_TLS: (
+        "The certificate of {service} could not be verified.",
+        "Behind a company proxy, add its certificate to the system store or name it in SSL_CERT_FILE.",
+    ),
+    RemoteCode.FC_RATE_LIMITED: ("The rate limit of {service} is reached.", _LATER),
+    RemoteCode.FC_REMOTE_EXHAUSTED: ("{service} has no capacity left for this account right now.", _LATER),
+    RemoteCode.FC_REMOTE_UNAVAILABLE: ("{service} reports that it is unavailable.", _LATER),
+    RemoteCode.FC_REMOTE_COOLDOWN: (
+        "Deep search is pausing because {service} refused the last one.",
+        "Try again in {seconds} s.",
+    ),
+    RemoteCode.FC_REMOTE_SERVER_ERROR: ("{service} answered with a server error.", _LATER),
+    RemoteCode.FC_REMOTE_TIMEOUT: (
+        "Deep search with {service} ran out of time.",
+        "Try again, or raise `remote.deadline_seconds`.",
+    ),
+    RemoteCode.FC_REMOTE_BUSY: (
+        "Another deep search of yours ran until this one's deadline.",
+        "Try again when it has ended.",
+    ),
+    RemoteCode.FC_REMOTE_LOCK_FAILED: (
+        "Deep search could not create its lock file.",
+        "Make the state folder that `fc-lsp remote status` names writable.",
+    ),
+    RemoteCode.FC_REQUEST_TOO_LARGE: ("{service} refused the request as too large, even after trimming.", _NARROW),
+    RemoteCode.FC_STREAM_CUT: ("The response of {service} broke off before its end.", "Try again."),
+    RemoteCode.FC_OUTPUT_LIMIT: (
+        "The response of {service} was over the size limit.",
+        "Try again with a narrower query.",
+    ),
+    RemoteCode.FC_PROTOCOL_INVALID: ("The response of {service} did not follow the known protocol.", "Try again."),
+    RemoteCode.FC_ANSWER_MALFORMED: (
+        "The model of {service} gave no usable reply, even after a correction.",
+        "Try again or reword the query.",
+    ),
+    RemoteCode.FC_ANSWER_EMPTY: ("The model of {service} finished and named no code.", "Try other words."),
+    RemoteCode.FC_RANGES_REJECTED: (
+        f"The model of {{service}} named ranges that are not in the searchable files as they are ({_COUNTS}).",
+        "Search again if something is missing.",
+    ),
+    RemoteCode.FC_REMOTE_BUDGET: (
+        f"Deep search used up its budget of files, matches or bytes and had to answer early (ranges: {_COUNTS}).",
+        _NARROW,
+    ),
+    RemoteCode.FC_REMOTE_NO_FILES: (
+        "Deep search has no files to look at.",
+        "Loosen the filters, `--deny` or `remote.deny`. An ignored folder, or one of secrets, is never sent.",
+    ),
+    RemoteCode.FC_REMOTE_INTERNAL: ("Deep search failed because of a bug in fc-lsp.", "Please report it with the log."),
 }
 
 
-def notice(code: Code, **numbers: int) -> Notice:
-    return Notice(code.value, _MESSAGES[code].format(**numbers))
-
-
 class RemoteError(Exception):
-    """Why a deep search, or one request of it, failed."""
+    """What went wrong in a deep search, or in one request of it."""
 
     def __init__(
         self,
-        code: Code,
+        code: RemoteCode,
         *,
         transient: bool = False,
         retry_after: float | None = None,
@@ -105,10 +142,19 @@ class RemoteError(Exception):
     ) -> None:
         super().__init__(code.value)
         self.code = code
-        self.notice = notice(code, **numbers or {})
         self.transient = transient
         self.retry_after = retry_after
+        self._numbers = numbers or {}
+
+    def notice(self, service: str = "the provider", remedy: str | None = None) -> Notice:
+        cause, usual_remedy = _MESSAGES[self.code]
+        message = f"{cause} {remedy or usual_remedy}".format(service=service, **self._numbers)
+        return Notice(self.code.value, message[0].upper() + message[1:])
 
     @property
     def out_of_capacity(self) -> bool:
-        return self.code in (Code.FC_RATE_LIMITED, Code.FC_REMOTE_EXHAUSTED, Code.FC_REMOTE_UNAVAILABLE)
+        return self.code in (
+            RemoteCode.FC_RATE_LIMITED,
+            RemoteCode.FC_REMOTE_EXHAUSTED,
+            RemoteCode.FC_REMOTE_UNAVAILABLE,
+        )

@@ -1,66 +1,75 @@
-"""Which folders the user lets deep search see. A choice covers what is below its folder, but no other repository."""
+"""Which folders the user lets deep search send, and to whom.
+
+A choice covers what is below its folder, but no other repository. A yes holds for one recipient, and for the repository
+that was there when it was given. A no holds for all.
+"""
 
 import json
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
+from msgspec import Struct
 
-from fc_lsp import storage, text
+from fc_lsp import storage
 from fc_lsp.deep.codes import RemoteError
-from fc_lsp.deep.endpoint import WINDSURF_URL, endpoint
+from fc_lsp.deep.recipient import WINDSURF_URL, Recipient, recipient_of
 from fc_lsp.errors import UserError
+from fc_lsp.files import git
 from fc_lsp.settings import RemoteSettings
 
-_VERSION = 1
+_VERSION = 2
 _LOCK_WAIT_SECONDS = 10
-
-_Choices = dict[Path, bool]
-
-
-def is_allowed(folder: str) -> bool:
-    return _decide(_load(), _real(folder))
+_PLAIN_FOLDER = ""
 
 
-def allow(folder: str) -> None:
-    with _editing() as choices:
-        choices[_real(folder)] = True
+class _Grant(Struct, frozen=True):
+    provider: str
+    url: str
+    repository: str
 
 
-def revoke(folder: str) -> None:
+class _Choice(Struct):
+    allowed: list[_Grant] = []
+    refused: bool = False
+
+
+_Choices = dict[Path, _Choice]
+
+
+def is_allowed(folder: str, settings: RemoteSettings) -> bool:
+    return _decide(_load(settings), _real(folder), _recipient(settings))
+
+
+def allow(folder: str, settings: RemoteSettings) -> None:
+    try:
+        recipient = recipient_of(settings)
+    except RemoteError as error:
+        raise UserError(error.notice().message) from None
+    with _editing(settings) as choices:
+        choice = choices.setdefault(_real(folder), _Choice())
+        grant = _new_grant(_real(folder), recipient)
+        others = (each for each in choice.allowed if each != grant and each.repository == grant.repository)
+        choice.allowed = [*others, grant]
+
+
+def revoke(folder: str, settings: RemoteSettings) -> None:
+    """For every recipient."""
     revoked = _real(folder)
-    with _editing() as choices:
+    with _editing(settings) as choices:
         for chosen in [chosen for chosen in choices if revoked in _covering(chosen)]:
             del choices[chosen]
-        if _decide(choices, revoked):
-            choices[revoked] = False
+        if any(choices[above].allowed for above in _covering(revoked) if above in choices):
+            choices[revoked] = _Choice(refused=True)
 
 
-def boundaries(folder: str, repositories: Sequence[str] = ()) -> dict[str, bool]:
-    """Consent for the folder (as "") and for each place below it where that may differ, by relative path."""
-    choices, root = _load(), _real(folder)
+def boundaries(folder: str, settings: RemoteSettings, repositories: Sequence[str] = ()) -> dict[str, bool]:
+    """Consent for the folder (as "") and for each folder below it where that may differ, by relative path."""
+    choices, root, recipient = _load(settings), _real(folder), _recipient(settings)
     chosen_below = [chosen.relative_to(root).as_posix() for chosen in choices if root in chosen.parents]
-    return {place: _decide(choices, root / place) for place in ("", *repositories, *chosen_below)}
-
-
-def question(folders: Sequence[str], settings: RemoteSettings) -> str:
-    return f"Allow deep search in {text.printable(', '.join(folders))}? {disclosure(settings)}"
-
-
-def disclosure(settings: RemoteSettings) -> str:
-    """What is sent, and to whom."""
-    try:
-        url = endpoint(settings)
-    except RemoteError:
-        url = "an invalid address"
-    recipient = f"Windsurf ({url})" if url == WINDSURF_URL else f"the Windsurf endpoint that you set ({url})"
-    return (
-        f"Each deep search sends {recipient} your query, your Windsurf credential, file names, and any code, docs "
-        "or config there that its model asks to read, unsaved edits included. Ignored files and known secret files "
-        "are not sent. The protocol is unofficial: check that Windsurf's terms allow this use."
-    )
+    return {path: _decide(choices, root / path, recipient) for path in ("", *repositories, *chosen_below)}
 
 
 def consent_file() -> Path:
@@ -71,6 +80,13 @@ def _real(folder: str) -> Path:
     return Path(os.path.realpath(folder))
 
 
+def _recipient(settings: RemoteSettings) -> Recipient | None:
+    try:
+        return recipient_of(settings)
+    except RemoteError:
+        return None
+
+
 def _covering(folder: Path) -> Iterator[Path]:
     """The folders whose choice reaches this one, nearest first."""
     for candidate in (folder, *folder.parents):
@@ -79,41 +95,88 @@ def _covering(folder: Path) -> Iterator[Path]:
             return
 
 
-def _decide(choices: _Choices, folder: Path) -> bool:
-    return next((choices[candidate] for candidate in _covering(folder) if candidate in choices), False)
+def _decide(choices: _Choices, folder: Path, recipient: Recipient | None) -> bool:
+    for candidate in _covering(folder):
+        if choice := choices.get(candidate):
+            if recipient and choice.allowed and _Grant(*recipient, _repository_at(candidate)) in choice.allowed:
+                return True
+            if choice.refused:
+                break
+    return False
 
 
-def _load() -> _Choices:
+def _birth_file(folder: Path) -> Path | None:
+    """Git writes `description` when it makes or clones a repository, and never again."""
+    top = git.repository_root(str(folder))
+    return Path(git.Layout(top).config_file).with_name("description") if top else None
+
+
+def _repository_at(folder: Path) -> str:
+    """When it was made. A first commit can be rewritten or shared, a remote changed, and an inode used again."""
+    file = _birth_file(folder)
     try:
-        return _read()
+        return str(file.stat().st_mtime_ns) if file else _PLAIN_FOLDER
+    except OSError:
+        return "undated"
+
+
+def _new_grant(folder: Path, recipient: Recipient) -> _Grant:
+    if file := _birth_file(folder):
+        # Some tools make a repository without it.
+        with suppress(OSError):
+            file.open("x").close()
+    return _Grant(*recipient, _repository_at(folder))
+
+
+def _load(settings: RemoteSettings) -> _Choices:
+    try:
+        choices, is_current = _read(settings)
     except (OSError, UserError):
         return {}
+    if not is_current:
+        # Writing it back ties the old choices to today's endpoint and repositories.
+        with suppress(UserError), _editing(settings) as choices:
+            pass
+    return choices
 
 
-def _read() -> _Choices:
-    """A missing or damaged file allows nothing."""
+def _read(settings: RemoteSettings) -> tuple[_Choices, bool]:
+    """The choices, and whether they are stored in today's format. A missing or damaged file allows nothing."""
     try:
         # Unlike msgspec, json round-trips folder names that are not UTF-8.
         stored = json.loads(consent_file().read_bytes())
-        if stored["version"] != _VERSION:
+        if stored["version"] not in (1, _VERSION):
             raise UserError(f"{consent_file()} was written by another version of fc-lsp. Update, or delete that file.")
-        return {Path(folder): allowed is True for folder, allowed in msgspec.convert(stored["folders"], dict).items()}
+        folders = {Path(folder): choice for folder, choice in msgspec.convert(stored["folders"], dict).items()}
+        if stored["version"] == 1:
+            return _upgraded(folders, settings), False
+        return {folder: msgspec.convert(choice, _Choice) for folder, choice in folders.items()}, True
     except (FileNotFoundError, ValueError, KeyError, TypeError):
-        return {}
+        return {}, True
+
+
+def _upgraded(folders: dict[Path, object], settings: RemoteSettings) -> _Choices:
+    """Version 1 held a plain yes or no, and knew no provider but Windsurf."""
+    in_force = _recipient(settings)
+    recipient = in_force if in_force and in_force.provider == "windsurf" else Recipient("windsurf", WINDSURF_URL)
+    return {
+        folder: _Choice([_new_grant(folder, recipient)]) if allowed is True else _Choice(refused=True)
+        for folder, allowed in folders.items()
+    }
 
 
 @contextmanager
-def _editing() -> Iterator[_Choices]:
+def _editing(settings: RemoteSettings) -> Iterator[_Choices]:
     from filelock import FileLock  # Slow to import, and reading needs no lock.
 
     path = consent_file()
     try:
         storage.make_private_dir(path.parent)
         with FileLock(path.with_suffix(".lock"), timeout=_LOCK_WAIT_SECONDS, mode=0o600):
-            choices = _read()
+            choices, _ = _read(settings)
             yield choices
-            stored = {"version": _VERSION, "folders": {str(folder): allowed for folder, allowed in choices.items()}}
+            folders = {str(folder): msgspec.to_builtins(choice) for folder, choice in choices.items()}
             with storage.replacing(path) as file:
-                file.write(json.dumps(stored, indent=2).encode())
+                file.write(json.dumps({"version": _VERSION, "folders": folders}, indent=2).encode())
     except OSError as error:
         raise UserError(f"Cannot store consent in {path}: {error.strerror or error}") from error

@@ -9,18 +9,19 @@ from msgspec import structs
 
 from fc_lsp.deep import consent
 from fc_lsp.deep.attempt import Attempt
-from fc_lsp.deep.codes import Code, RemoteError, notice
+from fc_lsp.deep.codes import RemoteCode, RemoteError
 from fc_lsp.deep.conversation import Findings
-from fc_lsp.deep.providers.windsurf.client import JwtCache
+from fc_lsp.deep.providers.interface import Provider
+from fc_lsp.deep.providers.registry import provider_for
 from fc_lsp.settings import RemoteSettings
-from fc_lsp.types import Notice, SearchRequest, SearchResult, WorkspaceView
+from fc_lsp.types import SearchRequest, SearchResult, WorkspaceView
 
 _log = logging.getLogger(__name__)
 
 
 class DeepSearch:
     def __init__(self) -> None:
-        self._jwts: JwtCache = {}
+        self._provider: Provider | None = None
         self._remembered: dict[Hashable, Findings] = {}
 
     async def search(
@@ -32,34 +33,41 @@ class DeepSearch:
         progress: Callable[[str], None],
     ) -> SearchResult:
         """Raises nothing but cancellation: a failure gives the local hits and a notice."""
-        notices: list[Notice] = []
+        problems: list[RemoteError] = []
+        provider, result = None, structs.replace(local, complete=False)
         try:
-            allowed = await asyncio.to_thread(_allowed_views, views, settings)
+            provider = self._provider_for(settings)
+            allowed = await asyncio.to_thread(_allowed_views, views, provider)
             if len(allowed) < len(views):
-                notices.append(notice(Code.FC_CONSENT_PARTIAL))
-            attempt = Attempt(request, local, allowed, settings, progress, notices.append)
-            result = await attempt.run(self._jwts, self._remembered)
-            complete = result.complete and len(allowed) == len(views)
-            return structs.replace(result, complete=complete, notices=(*local.notices, *notices))
+                problems.append(RemoteError(RemoteCode.FC_CONSENT_PARTIAL))
+            result = await Attempt(request, local, allowed, provider, progress, problems.append).run(self._remembered)
+            result = structs.replace(result, complete=result.complete and len(allowed) == len(views))
         except RemoteError as error:
-            notices.append(error.notice)
+            problems.append(error)
         except Exception as error:
             # An exception's own text could hold a credential or words of the service.
             _log.error(
                 "Deep search failed with %s:\n%s", type(error), "".join(traceback.format_tb(error.__traceback__))
             )
-            notices.append(notice(Code.FC_REMOTE_INTERNAL))
-        return structs.replace(local, complete=False, notices=(*local.notices, *notices))
+            problems.append(RemoteError(RemoteCode.FC_REMOTE_INTERNAL))
+        notices = (provider.notice(problem) if provider else problem.notice() for problem in problems)
+        return structs.replace(result, notices=(*local.notices, *notices))
 
     async def aclose(self) -> None:
-        """Forget the JWT and the remembered answers. Connections end with the search that opened them."""
-        self._jwts.clear()
+        """Forget the login and the remembered answers. Connections end with the search that opened them."""
+        self._provider = None
         self._remembered.clear()
 
+    def _provider_for(self, settings: RemoteSettings) -> Provider:
+        if settings.no_external:
+            raise RemoteError(RemoteCode.FC_EXTERNAL_DISABLED)
+        if self._provider is None or self._provider.settings != settings:
+            self._provider = provider_for(settings)
+        return self._provider
 
-def _allowed_views(views: Sequence[WorkspaceView], settings: RemoteSettings) -> list[WorkspaceView]:
-    if settings.no_external:
-        raise RemoteError(Code.FC_EXTERNAL_DISABLED)
-    if allowed := [view for view in views if consent.is_allowed(view.root)]:
+
+def _allowed_views(views: Sequence[WorkspaceView], provider: Provider) -> list[WorkspaceView]:
+    provider.require_set_up()
+    if allowed := [view for view in views if consent.is_allowed(view.root, provider.settings)]:
         return allowed
-    raise RemoteError(Code.FC_CONSENT_REQUIRED if views else Code.FC_REMOTE_NO_FILES)
+    raise RemoteError(RemoteCode.FC_CONSENT_REQUIRED if views else RemoteCode.FC_REMOTE_NO_FILES)

@@ -1,6 +1,5 @@
 """Finding the code under test, for an answer that names nothing but tests."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
@@ -11,14 +10,13 @@ from msgspec import structs
 from fc_lsp.deep.tools.budget import BudgetSpentError
 from fc_lsp.deep.tools.codebase import ROOT, Codebase, Entry, Span
 from fc_lsp.index.roles import FileRole, known_name, roles_of
+from fc_lsp.index.terms import identifiers_of
+from fc_lsp.syntax.imports import import_lines
+from fc_lsp.syntax.keywords import by_keywords
 from fc_lsp.types import Hit
 
 _MAX_ADDED = 3
 _LINES_ADDED = 40
-_IMPORT = re.compile(r"""\s*(?:from|import|use|using|#\s*include|alias)\b|.*\b(?:require(?:_\w+)?\b|from\s+["'])""")
-_MAX_IMPORT_LENGTH = 300
-_WORD = re.compile(r"[\w-]+")
-_DEFINITION = re.compile(r"\b(?:def|class|function|func|fn|fun|struct|interface|trait|enum|module|const)\s+(\w+)")
 
 
 def implementations(codebase: Codebase, answer: Sequence[Hit], spans_read: Sequence[Span]) -> list[Hit]:
@@ -48,15 +46,16 @@ def _imported_by(codebase: Codebase, test: Hit) -> list[Span]:
     lines = codebase.lines(entry) if entry else None
     if not entry or not lines:
         return []
-    imports = [line for line in lines if len(line) <= _MAX_IMPORT_LENGTH and _IMPORT.match(line)]
-    imported = set(_WORD.findall("\n".join(imports)))
-    used = set(re.findall(r"\w+", "\n".join(lines[test.start_line - 1 : test.end_line])))
+    imports = "\n".join(lines[line] for line in import_lines(codebase.read(entry) or b""))
+    # A file called `shopping-cart` is imported by that name, which is two identifiers.
+    imported = {*identifiers_of(imports), *identifiers_of(imports.replace("-", "_"))}
+    used = set(identifiers_of("\n".join(lines[test.start_line - 1 : test.end_line])))
 
     def likelihood(file: Entry) -> tuple[bool, int, int]:
         folders_named = len(imported.intersection(file.path.split("/")[2:-1]))
         return known_name(file.path) in entry.name, folders_named, len(commonpath([file.path, entry.path]))
 
-    files = (file for file in codebase.files(codebase.root) if known_name(file.path) in imported)
+    files = (file for file in codebase.files(codebase.root) if known_name(file.path).replace("-", "_") in imported)
     ranked = sorted((file for file in files if _is_implementation(file.path)), key=likelihood, reverse=True)
     best_by_name = {known_name(file.path): file for file in reversed(ranked)}
     chosen = [file for file in ranked if best_by_name[known_name(file.path)] == file]
@@ -66,5 +65,6 @@ def _imported_by(codebase: Codebase, test: Hit) -> list[Span]:
 def _best_part(codebase: Codebase, file: Entry, used: set[str]) -> Span:
     """From the first definition that the test uses, or else from the top."""
     lines = codebase.lines(file) or []
-    start = next((number for number, line in enumerate(lines, 1) if used.intersection(_DEFINITION.findall(line))), 1)
+    definitions = by_keywords([line.encode() for line in lines], 0, len(lines) - 1)
+    start = next((definition.first + 1 for definition in definitions if definition.name in used), 1)
     return Span(file.path, start, min(len(lines), start + _LINES_ADDED - 1))

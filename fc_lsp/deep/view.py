@@ -44,7 +44,8 @@ class View:
 
     @cached_property
     def _sending(self) -> Sending:
-        return Sending(self.root, self._languages, self._user, self._deny, consent.is_allowed(str(git.home())))
+        is_home_allowed = consent.is_allowed(str(git.home()), self._user.remote)
+        return Sending(self.root, self._languages, self._user, self._deny, is_home_allowed)
 
     @cached_property
     def repositories(self) -> Sequence[str]:

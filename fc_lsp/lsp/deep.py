@@ -6,10 +6,12 @@ from collections.abc import Callable
 from lsprotocol import types
 
 from fc_lsp.deep import consent
+from fc_lsp.deep.codes import RemoteError
 from fc_lsp.engine import Engine
 from fc_lsp.errors import UserError
 from fc_lsp.lsp.params import Token, Tokens, dig
 from fc_lsp.lsp.session import Session
+from fc_lsp.settings import RemoteSettings
 from fc_lsp.text import inert
 from fc_lsp.types import SearchRequest, SearchResult
 
@@ -58,14 +60,17 @@ class DeepSearches:
         """An error, or no answer, means no. A declined folder is asked about again only if no other is allowed."""
         settings = self._engine.settings.remote
         roots = list(self._engine.workspaces)
-        lacking = [root for root in roots if not consent.is_allowed(root)]
+        lacking = [root for root in roots if not consent.is_allowed(root, settings)]
         if len(lacking) < len(roots):
             lacking = [root for root in lacking if root not in self._declined]
         if not lacking or settings.no_external or not self._session.can("window", "showMessage"):
             return
+        question = await asyncio.to_thread(_consent_question, lacking, settings)
+        if question is None:
+            return
         prompt = {
             "type": types.MessageType.Warning,
-            "message": inert(consent.question(lacking, settings)),
+            "message": inert(question),
             # Eglot fills in the first action.
             "actions": [{"title": _NOT_NOW}, {"title": _ALLOW}],
         }
@@ -79,6 +84,18 @@ class DeepSearches:
         if dig(choice, "title") == _ALLOW:
             try:
                 for root in lacking:
-                    consent.allow(root)
+                    consent.allow(root, settings)
             except UserError as error:
                 self._session.show(str(error))
+
+
+def _consent_question(folders: list[str], settings: RemoteSettings) -> str | None:
+    """None while no provider is set up. The search's notice then says how to set one up."""
+    from fc_lsp.deep.providers.registry import provider_for  # Slow to import.
+
+    try:
+        provider = provider_for(settings)
+        provider.require_set_up()
+    except RemoteError:
+        return None
+    return provider.consent_question(folders)

@@ -197,7 +197,7 @@ class Requests:
         if not allowed:
             self.deep.cancel()
         for folder in folders:
-            (consent.allow if allowed else consent.revoke)(folder)
+            (consent.allow if allowed else consent.revoke)(folder, self._engine.settings.remote)
         self._on_change()
 
     def _show_notices(self, result: SearchResult) -> None:

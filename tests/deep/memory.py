@@ -34,5 +34,6 @@ class MemoryView:
 
 
 def codebase_of(files, *, withheld=(), budget=None, **view):
-    files = {path: text for path, text in files.items() if not path.startswith(tuple(withheld))}
+    if withheld:
+        files = {path: text for path, text in files.items() if not path.startswith(tuple(withheld))}
     return Codebase([Share(MemoryView(files, **view), {"": True})], budget or Budget())

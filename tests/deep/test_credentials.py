@@ -10,7 +10,7 @@ import pytest
 
 from fc_lsp.cli.remote import describe_credential
 from fc_lsp.deep.providers.windsurf.credentials import discover
-from tests.deep.common import FINDS_SOCKET, SOCKET, remote_places
+from tests.deep.common import FINDS_SOCKET, SOCKET, outcome, remote_places
 from tests.support.sandbox import codes, write_files
 from tests.support.shop import SHOP
 from tests.support.windsurf import API_KEY
@@ -142,3 +142,41 @@ def test_searches_and_status_diagnose_the_key_and_never_show_it(box, service):
     for command in (["remote", "status"], ["doctor"]):
         shown = box.run(*command).stdout
         assert str(box.home / CLI_FILE) in shown and "single quotes" in shown and "CANARY" not in shown
+
+
+@pytest.mark.parametrize(
+    ("server", "is_public"),
+    [
+        ("https://server.codeium.com", True),
+        ("https://server.self-serve.windsurf.com/", True),
+        ("", True),
+        ("https://windsurf.corp.example/_route/api_server", False),
+        ("https://server.codeium.com.corp.example", False),
+    ],
+)
+@pytest.mark.parametrize("store", ["file", "database"])
+def test_a_login_for_a_companys_own_server_needs_a_chosen_endpoint(home, store, server, is_public):
+    if store == "file":
+        write_files(home, {CLI_FILE: f"windsurf_api_key = '{API_KEY}'\napi_server_url = '{server}'"})
+    else:
+        status = json.dumps({"apiKey": API_KEY, "apiServerUrl": server})
+        write_database(home / ".config/Windsurf", {"windsurfAuthStatus": status})
+    assert outcome(found_key) == (API_KEY if is_public else "FC_REMOTE_URL_REQUIRED")
+    assert discover(is_url_chosen=True).require().key == API_KEY
+
+
+def test_such_a_login_is_refused_with_a_notice_until_the_url_is_set(box, service):
+    del box.env["WINDSURF_API_KEY"], box.env["FC_LSP_REMOTE_URL"]
+    # Were the refusal to fail, the request would end at this proxy on loopback.
+    box.env["HTTPS_PROXY"] = service.url
+    write_files(box.home, {CLI_FILE: f"api_key = '{API_KEY}'\napi_server_url = '{service.url}'"})
+    box.write(SHOP)
+    box.run("remote", "allow")
+    (notice,) = box.run_json("search", "idle", "--deep")["notices"]
+    assert notice["code"] == "FC_REMOTE_URL_REQUIRED" and "`remote.url`" in notice["message"]
+    assert service.connections == 0 and notice["message"] in box.run("remote", "status").stdout
+
+    box.configure(f"[remote]\nurl = '{service.url}'\n")
+    box.run("remote", "allow")
+    service.script(FINDS_SOCKET)
+    assert remote_places(box.run_json("search", "idle", "--deep")) == [SOCKET]

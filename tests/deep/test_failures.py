@@ -3,11 +3,9 @@
 import json
 from dataclasses import replace
 from email.utils import formatdate
-from pathlib import Path
 
 import pytest
 
-from fc_lsp.deep.codes import Code
 from tests.deep.common import FINDS_SOCKET, SOCKET, remote_places
 from tests.support import windsurf as wire
 from tests.support.sandbox import codes
@@ -150,8 +148,3 @@ def test_an_unusable_lock_file_is_named(deep):
         assert codes(deep.editor.search(deep.query, mode="hybrid")) == ["FC_REMOTE_LOCK_FAILED"]
     finally:
         lock.rmdir()
-
-
-def test_the_manual_lists_every_notice():
-    manual = (Path(__file__).parents[2] / "docs/deep-search.md").read_text(encoding="utf-8")
-    assert [code for code in Code if f"| `{code}` |" not in manual] == []

@@ -15,10 +15,11 @@ import psutil
 import pytest
 from google.protobuf.message import DecodeError
 
-from fc_lsp.deep.answer import MAX_RANGE_LINES, check_answer, parse_answer
+from fc_lsp.deep.answer import MAX_RANGE_LINES, check_answer
 from fc_lsp.deep.codes import RemoteError
+from fc_lsp.deep.providers import http
 from fc_lsp.deep.providers.windsurf import connect, messages, protobuf
-from fc_lsp.deep.providers.windsurf.toolcall import Exec, parse_call
+from fc_lsp.deep.providers.windsurf.toolcall import Exec, parse_answer, parse_call
 from fc_lsp.deep.tools.toolbox import MAX_LINES, Toolbox
 from tests.deep.common import outcome, read_stream
 from tests.deep.memory import codebase_of
@@ -76,9 +77,9 @@ def fuzz_frames(rng):
     whole = outcome(read_stream, [body])
     assert outcome(read_stream, [body[start:end] for start, end in itertools.pairwise([0, *cuts, None])]) == whole
     if isinstance(whole, list):
-        assert sum(map(len, whole)) <= connect.MAX_DECODED_BYTES
+        assert sum(map(len, whole)) <= http.MAX_DECODED_BYTES
     assert isinstance(connect.http_error(rng.randint(201, 599), trailer, None), RemoteError)
-    assert len(outcome(connect.inflate, mutate(rng, [gzip.compress(trailer, mtime=0)], BYTES), 100)) <= 100
+    assert len(outcome(http.inflate, mutate(rng, [gzip.compress(trailer, mtime=0)], BYTES), 100)) <= 100
 
 
 PROTOBUFS = [

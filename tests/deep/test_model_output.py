@@ -2,10 +2,10 @@
 
 import pytest
 
-from fc_lsp.deep.answer import check_answer, parse_answer
-from fc_lsp.deep.codes import Code
+from fc_lsp.deep.answer import check_answer
+from fc_lsp.deep.codes import RemoteCode
 from fc_lsp.deep.providers.windsurf.messages import Output
-from fc_lsp.deep.providers.windsurf.toolcall import Answer, parse_call
+from fc_lsp.deep.providers.windsurf.toolcall import Answer, parse_answer, parse_call
 from fc_lsp.deep.tools.codebase import Span
 from tests.deep.common import outcome
 from tests.deep.memory import codebase_of
@@ -41,11 +41,11 @@ def test_commands_run_in_the_order_of_their_numbers():
     [
         (Output('[TOOL_CALLS]answer[ARGS]{"answer":"x"'), Answer("x")),
         (Output("no call here", "answer", '{"answer":"x"}'), Answer("x")),
-        (Output('[TOOL_CALLS]answer[ARGS]{"answer":"x'), Code.FC_ANSWER_MALFORMED),
-        (Output('[TOOL_CALLS]{"answer":"x"}'), Code.FC_ANSWER_MALFORMED),
-        (Output("Look at /codebase/a.py:1-3"), Code.FC_ANSWER_MALFORMED),
-        (Output(EXEC + '{"command1":' + "[" * 15_000), Code.FC_ANSWER_MALFORMED),
-        (Output("[TOOL_CALLS]shell[ARGS]{}"), Code.FC_PROTOCOL_INVALID),
+        (Output('[TOOL_CALLS]answer[ARGS]{"answer":"x'), RemoteCode.FC_ANSWER_MALFORMED),
+        (Output('[TOOL_CALLS]{"answer":"x"}'), RemoteCode.FC_ANSWER_MALFORMED),
+        (Output("Look at /codebase/a.py:1-3"), RemoteCode.FC_ANSWER_MALFORMED),
+        (Output(EXEC + '{"command1":' + "[" * 15_000), RemoteCode.FC_ANSWER_MALFORMED),
+        (Output("[TOOL_CALLS]shell[ARGS]{}"), RemoteCode.FC_PROTOCOL_INVALID),
     ],
 )
 def test_other_outputs(output, expected):
@@ -65,8 +65,8 @@ def test_other_outputs(output, expected):
         ("<ANSWER>\n</ANSWER>", []),
         ("<no_results/>", []),
         ("<ANSWER><no_results /></ANSWER>", []),
-        ("<ANSWER>see a.py</ANSWER>", Code.FC_ANSWER_MALFORMED),
-        ("", Code.FC_ANSWER_MALFORMED),
+        ("<ANSWER>see a.py</ANSWER>", RemoteCode.FC_ANSWER_MALFORMED),
+        ("", RemoteCode.FC_ANSWER_MALFORMED),
     ],
 )
 def test_answers(xml, expected):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from fc_lsp.deep.opening import opening
+from fc_lsp.deep.providers.windsurf.opening import opening
 from fc_lsp.deep.tools.budget import Budget
 from fc_lsp.deep.tools.toolbox import TRUNCATED, Toolbox
 from tests.deep.memory import codebase_of, make_hit
@@ -141,7 +141,7 @@ def test_the_map_shrinks_but_stays_open_near_the_hits():
 
 
 def test_hints_hold_chunks_paths_and_literals():
-    hints = opening(codebase_of(FILES), "where is auth 'größe'", [make_hit("src/web/app.ts", 1, 1)]).hints
+    hints = opening(codebase_of(FILES), 'where is auth "größe"', [make_hit("src/web/app.ts", 1, 1)]).hints
     assert [section.split("\n")[1:] for section in hints.split("\n\n")] == [
         ["/codebase/src/web/app.ts:L1-1", "login()"],
         ["/codebase/src/auth.py"],

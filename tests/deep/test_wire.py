@@ -5,10 +5,10 @@ import struct
 
 import pytest
 
-from fc_lsp.deep.codes import Code, RemoteError
-from fc_lsp.deep.endpoint import WINDSURF_URL, endpoint
+from fc_lsp.deep.codes import RemoteCode, RemoteError
 from fc_lsp.deep.providers.windsurf import connect, messages, protobuf
 from fc_lsp.deep.providers.windsurf.messages import Message, Output, Role
+from fc_lsp.deep.recipient import WINDSURF_URL, recipient_of
 from fc_lsp.settings import RemoteSettings
 from tests.deep.common import outcome, read_stream
 from tests.support import windsurf as wire
@@ -54,7 +54,7 @@ def test_a_turn_is_joined_by_field_number(frames, expected):
 
 @pytest.mark.parametrize("raw", [b"\x12\x05abc", b"\x08", b"\x08" + b"\xff" * 11, b"\x09abc", b"\x0b", b"\x00\x00"])
 def test_a_cut_or_unknown_field_is_refused(raw):
-    assert outcome(protobuf.Fields, raw) is Code.FC_PROTOCOL_INVALID
+    assert outcome(protobuf.Fields, raw) is RemoteCode.FC_PROTOCOL_INVALID
 
 
 @pytest.mark.parametrize(
@@ -62,8 +62,8 @@ def test_a_cut_or_unknown_field_is_refused(raw):
     [
         ({}, None),
         ({"has_capacity": True, "message": "nearly out", "messages_remaining": -1}, None),
-        ({"message": "out"}, Code.FC_RATE_LIMITED),
-        ({"resets_in_seconds": 60}, Code.FC_RATE_LIMITED),
+        ({"message": "out"}, RemoteCode.FC_RATE_LIMITED),
+        ({"resets_in_seconds": 60}, RemoteCode.FC_RATE_LIMITED),
     ],
 )
 def test_only_a_clear_refusal_fails_the_preflight(fields, expected):
@@ -76,17 +76,17 @@ def test_a_stream_may_arrive_byte_by_byte():
 
 
 BAD_STREAMS = {
-    "no end frame": (wire.frame(b"x"), Code.FC_STREAM_CUT),
-    "cut frame": (wire.frame(b"x") + wire.END[:-1], Code.FC_STREAM_CUT),
-    "bytes after the end": (wire.END + b"\0", Code.FC_PROTOCOL_INVALID),
-    "unknown flag": (b"\x04\0\0\0\0", Code.FC_PROTOCOL_INVALID),
-    "end frame that is no object": (wire.frame(b"[]", end=True), Code.FC_PROTOCOL_INVALID),
-    "cut gzip": (struct.pack(">BI", 1, 15) + gzip.compress(b"x")[:15], Code.FC_PROTOCOL_INVALID),
-    "numeric code": (wire.frame(b'{"error":{"code":8}}', end=True), Code.FC_REMOTE_EXHAUSTED),
-    "unknown code": (wire.frame(b'{"error":{"code":"not_found"}}', end=True), Code.FC_PROTOCOL_INVALID),
-    "huge frame, judged by its header": (struct.pack(">BI", 0, 2**31), Code.FC_OUTPUT_LIMIT),
-    "frame that inflates too far": (wire.frame(bytes(600_000), compress=True), Code.FC_OUTPUT_LIMIT),
-    "frames that inflate too far": (wire.frame(bytes(400_000), compress=True) * 3, Code.FC_OUTPUT_LIMIT),
+    "no end frame": (wire.frame(b"x"), RemoteCode.FC_STREAM_CUT),
+    "cut frame": (wire.frame(b"x") + wire.END[:-1], RemoteCode.FC_STREAM_CUT),
+    "bytes after the end": (wire.END + b"\0", RemoteCode.FC_PROTOCOL_INVALID),
+    "unknown flag": (b"\x04\0\0\0\0", RemoteCode.FC_PROTOCOL_INVALID),
+    "end frame that is no object": (wire.frame(b"[]", end=True), RemoteCode.FC_PROTOCOL_INVALID),
+    "cut gzip": (struct.pack(">BI", 1, 15) + gzip.compress(b"x")[:15], RemoteCode.FC_PROTOCOL_INVALID),
+    "numeric code": (wire.frame(b'{"error":{"code":8}}', end=True), RemoteCode.FC_REMOTE_EXHAUSTED),
+    "unknown code": (wire.frame(b'{"error":{"code":"not_found"}}', end=True), RemoteCode.FC_PROTOCOL_INVALID),
+    "huge frame, judged by its header": (struct.pack(">BI", 0, 2**31), RemoteCode.FC_OUTPUT_LIMIT),
+    "frame that inflates too far": (wire.frame(bytes(600_000), compress=True), RemoteCode.FC_OUTPUT_LIMIT),
+    "frames that inflate too far": (wire.frame(bytes(400_000), compress=True) * 3, RemoteCode.FC_OUTPUT_LIMIT),
 }
 
 
@@ -108,7 +108,7 @@ def test_a_compressed_frame_needs_the_header_that_announces_it():
         ("HTTP://localhost:1", "http://localhost:1"),
         ("http://[::1]:1", "http://[::1]:1"),
         *(
-            (url, Code.FC_REMOTE_URL_INVALID)
+            (url, RemoteCode.FC_REMOTE_URL_INVALID)
             for url in (
                 "http://example.test",
                 "http://192.0.2.1",
@@ -123,4 +123,4 @@ def test_a_compressed_frame_needs_the_header_that_announces_it():
 )
 def test_the_endpoint_is_https_or_on_loopback(monkeypatch, url, expected):
     monkeypatch.delenv("FC_LSP_REMOTE_URL", raising=False)
-    assert outcome(endpoint, RemoteSettings(url=url)) == expected
+    assert outcome(lambda: recipient_of(RemoteSettings(url=url)).url) == expected

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from fc_lsp import text
+from fc_lsp.deep.masking.mask import masked
+from fc_lsp.deep.masking.shapes import shaped_secrets
 from fc_lsp.deep.tools.budget import Budget
 from fc_lsp.types import Hit, WorkspaceView
 
@@ -56,7 +58,7 @@ class Codebase:
         self._kept_bytes = 0
         for view, consent in shares:
             mount = self._mounts[view.root]
-            for path in view.paths():
+            for path in _without_secret_names(view.paths()):
                 if _can_be_named(path) and _has_consent(consent, path):
                     self._sources[f"{mount}/{path}"] = view, path
         self._paths = sorted(self._sources)
@@ -94,6 +96,7 @@ class Codebase:
         return entry.is_folder or self.read(entry) is not None
 
     def read(self, file: Entry) -> bytes | None:
+        """The only way to a file's text, so every tool and hint sees it masked and no pattern can test a guess."""
         self.budget.check()
         if file.path in self._kept:
             return self._kept[file.path]
@@ -102,7 +105,7 @@ class Codebase:
         size = len(content or b"")
         self.budget.files -= 1
         self.budget.bytes_read -= size
-        content = content and self._without_real_roots(content)
+        content = content and self._replace_real_roots(masked(content, path))
         if self._kept_bytes + size <= _MAX_KEPT_BYTES:
             self._kept[file.path] = content
             self._kept_bytes += size
@@ -120,11 +123,14 @@ class Codebase:
         view, path = self._sources[entry.path]
         return view.hit(path, span.start, span.end)
 
-    def scrub(self, outgoing: str) -> str:
-        """Queries and files can spell out where the workspace is."""
-        return self._without_real_roots(text.well_formed(outgoing).encode()).decode(errors="replace")
+    def outgoing(self, query: str) -> str:
+        """The query as it may be sent."""
+        return self.without_real_roots(masked(text.with_lf(text.well_formed(query)).encode()).decode(errors="replace"))
 
-    def _without_real_roots(self, content: bytes) -> bytes:
+    def without_real_roots(self, message: str) -> str:
+        return self._replace_real_roots(text.well_formed(message).encode()).decode(errors="replace")
+
+    def _replace_real_roots(self, content: bytes) -> bytes:
         for spelling, pattern, mount in self._real_roots:
             if spelling in content:
                 content = pattern.sub(mount, content)
@@ -160,6 +166,17 @@ def _real_root_patterns(mounts: Mapping[str, str]) -> list[tuple[bytes, re.Patte
             if portable.strip("/"):
                 patterns.append((literal, re.compile(pattern), mounts[root].encode()))
     return patterns
+
+
+def _without_secret_names(paths: Sequence[str]) -> Sequence[str]:
+    """A name cannot be masked, since the model must be able to repeat it."""
+    listing = text.well_formed("\0".join(paths)).encode()
+    tainted, index, counted_to = set(), 0, 0
+    for start, _ in sorted(shaped_secrets(listing)):
+        index += listing.count(b"\0", counted_to, start)
+        counted_to = start
+        tainted.add(index)
+    return [path for index, path in enumerate(paths) if index not in tainted]
 
 
 def _can_be_named(path: str) -> bool:

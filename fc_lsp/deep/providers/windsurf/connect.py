@@ -1,14 +1,12 @@
-"""Connect RPC on bytes alone: envelopes, bounded gzip and error codes."""
+"""Connect RPC on bytes alone: envelopes and error codes."""
 
 import gzip
 import json
 import struct
-import zlib
 
-from fc_lsp.deep.codes import Code, RemoteError
+from fc_lsp.deep.codes import RemoteCode, RemoteError
+from fc_lsp.deep.providers.http import MAX_DECODED_BYTES, inflate
 
-MAX_WIRE_BYTES = 512 * 1024
-MAX_DECODED_BYTES = 1024 * 1024
 _MAX_FRAME_BYTES = 256 * 1024
 _MAX_DECODED_FRAME_BYTES = 512 * 1024
 
@@ -17,23 +15,23 @@ _COMPRESSED, _END = 1, 2
 
 # Connect's name, gRPC's number, our code, and whether sending again may help.
 _ERRORS = (
-    ("canceled", 1, Code.FC_REMOTE_SERVER_ERROR, True),
-    ("unknown", 2, Code.FC_REMOTE_SERVER_ERROR, True),
-    ("deadline_exceeded", 4, Code.FC_REMOTE_TIMEOUT, False),
-    ("permission_denied", 7, Code.FC_AUTH_REJECTED, False),
-    ("resource_exhausted", 8, Code.FC_REMOTE_EXHAUSTED, True),
-    ("aborted", 10, Code.FC_REMOTE_SERVER_ERROR, True),
-    ("internal", 13, Code.FC_REMOTE_SERVER_ERROR, True),
-    ("unavailable", 14, Code.FC_REMOTE_UNAVAILABLE, True),
-    ("data_loss", 15, Code.FC_REMOTE_SERVER_ERROR, True),
-    ("unauthenticated", 16, Code.FC_AUTH_REJECTED, False),
+    ("canceled", 1, RemoteCode.FC_REMOTE_SERVER_ERROR, True),
+    ("unknown", 2, RemoteCode.FC_REMOTE_SERVER_ERROR, True),
+    ("deadline_exceeded", 4, RemoteCode.FC_REMOTE_TIMEOUT, False),
+    ("permission_denied", 7, RemoteCode.FC_AUTH_REJECTED, False),
+    ("resource_exhausted", 8, RemoteCode.FC_REMOTE_EXHAUSTED, True),
+    ("aborted", 10, RemoteCode.FC_REMOTE_SERVER_ERROR, True),
+    ("internal", 13, RemoteCode.FC_REMOTE_SERVER_ERROR, True),
+    ("unavailable", 14, RemoteCode.FC_REMOTE_UNAVAILABLE, True),
+    ("data_loss", 15, RemoteCode.FC_REMOTE_SERVER_ERROR, True),
+    ("unauthenticated", 16, RemoteCode.FC_AUTH_REJECTED, False),
 )
 _STATUSES = {
-    401: (Code.FC_AUTH_REJECTED, False),
-    403: (Code.FC_AUTH_REJECTED, False),
-    408: (Code.FC_REMOTE_TIMEOUT, False),
-    413: (Code.FC_REQUEST_TOO_LARGE, False),
-    429: (Code.FC_RATE_LIMITED, True),
+    401: (RemoteCode.FC_AUTH_REJECTED, False),
+    403: (RemoteCode.FC_AUTH_REJECTED, False),
+    408: (RemoteCode.FC_REMOTE_TIMEOUT, False),
+    413: (RemoteCode.FC_REQUEST_TOO_LARGE, False),
+    429: (RemoteCode.FC_RATE_LIMITED, True),
 }
 
 
@@ -46,21 +44,8 @@ def envelope(message: bytes) -> bytes:
     return _HEADER.pack(_COMPRESSED, len(payload)) + payload
 
 
-def inflate(compressed: bytes, limit: int) -> bytes:
-    inflater = zlib.decompressobj(wbits=16 + zlib.MAX_WBITS)
-    try:
-        inflated = inflater.decompress(compressed, limit + 1)
-    except zlib.error:
-        raise RemoteError(Code.FC_PROTOCOL_INVALID) from None
-    if len(inflated) > limit:
-        raise RemoteError(Code.FC_OUTPUT_LIMIT)
-    if not inflater.eof or inflater.unused_data:
-        raise RemoteError(Code.FC_PROTOCOL_INVALID)
-    return inflated
-
-
 def http_error(status: int, body: bytes, retry_after: float | None) -> RemoteError:
-    fallback = (Code.FC_REMOTE_SERVER_ERROR, True) if status >= 500 else (Code.FC_PROTOCOL_INVALID, False)
+    fallback = (RemoteCode.FC_REMOTE_SERVER_ERROR, True) if status >= 500 else (RemoteCode.FC_PROTOCOL_INVALID, False)
     code, transient = _STATUSES.get(status) or _classify(_json(body)) or fallback
     return RemoteError(code, transient=transient, retry_after=retry_after)
 
@@ -81,20 +66,20 @@ class StreamReader:
         while len(self._pending) >= _HEADER.size and not self._ended:
             flags, size = _HEADER.unpack_from(self._pending)
             if flags > _COMPRESSED | _END or (flags & _COMPRESSED and not self._gzip_announced):
-                raise RemoteError(Code.FC_PROTOCOL_INVALID)
+                raise RemoteError(RemoteCode.FC_PROTOCOL_INVALID)
             if size > _MAX_FRAME_BYTES:
-                raise RemoteError(Code.FC_OUTPUT_LIMIT)
+                raise RemoteError(RemoteCode.FC_OUTPUT_LIMIT)
             end = _HEADER.size + size
             if len(self._pending) < end:
                 return
             self._take_frame(flags, bytes(self._pending[_HEADER.size : end]))
             del self._pending[:end]
         if self._ended and self._pending:
-            raise RemoteError(Code.FC_PROTOCOL_INVALID)
+            raise RemoteError(RemoteCode.FC_PROTOCOL_INVALID)
 
     def finish(self) -> list[bytes]:
         if not self._ended:
-            raise RemoteError(Code.FC_STREAM_CUT)
+            raise RemoteError(RemoteCode.FC_STREAM_CUT)
         return self._messages
 
     def _take_frame(self, flags: int, payload: bytes) -> None:
@@ -102,15 +87,15 @@ class StreamReader:
             payload = inflate(payload, _MAX_DECODED_FRAME_BYTES)
         self._decoded_bytes += len(payload)
         if self._decoded_bytes > MAX_DECODED_BYTES:
-            raise RemoteError(Code.FC_OUTPUT_LIMIT)
+            raise RemoteError(RemoteCode.FC_OUTPUT_LIMIT)
         if not flags & _END:
             self._messages.append(payload)
             return
         trailer = _json(payload)
         if not isinstance(trailer, dict):
-            raise RemoteError(Code.FC_PROTOCOL_INVALID)
+            raise RemoteError(RemoteCode.FC_PROTOCOL_INVALID)
         if trailer.get("error") is not None:
-            code, transient = _classify(trailer["error"]) or (Code.FC_PROTOCOL_INVALID, False)
+            code, transient = _classify(trailer["error"]) or (RemoteCode.FC_PROTOCOL_INVALID, False)
             raise RemoteError(code, transient=transient, retry_after=self._retry_after)
         self._ended = True
 
@@ -122,6 +107,6 @@ def _json(raw: bytes) -> object:
         return None
 
 
-def _classify(error: object) -> tuple[Code, bool] | None:
+def _classify(error: object) -> tuple[RemoteCode, bool] | None:
     found = error.get("code") if isinstance(error, dict) else None
     return next(((code, transient) for name, number, code, transient in _ERRORS if found in (name, number)), None)

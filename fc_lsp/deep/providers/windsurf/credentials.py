@@ -8,20 +8,24 @@ import sys
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fc_lsp import text
-from fc_lsp.deep.codes import Code, RemoteError
+from fc_lsp.deep.codes import RemoteCode, RemoteError
 
 _VARIABLE = "WINDSURF_API_KEY"
 _CURRENT_PREFIX = "devin-session-token"
 _CUT_AT_DOLLAR = re.compile(rf"{_CURRENT_PREFIX}(?!\$\w)")
 _ONE_WORD = re.compile(r"[!-~]+")
+_PUBLIC_SERVER = re.compile(
+    r"|(?:https://)?server\.(?:codeium|(?:self-serve\.)?windsurf)\.com(?::443)?/?", re.IGNORECASE
+)
 _MAX_FILE_BYTES = 64 * 1024
 _BUSY_SECONDS = 0.2
 # Best first, in lower case without separators.
 _KEY_NAMES = ("windsurfauthstatus", "apikey", "devinapikey", "windsurfapikey", "accesstoken", "token")
+_SERVER_NAME = "apiserverurl"
 _ROWS = f"""
     SELECT CAST(value AS BLOB) FROM ItemTable
     WHERE key IN ('windsurfAuthStatus', 'windsurf.api_key')
@@ -34,6 +38,7 @@ _ROWS = f"""
 class Credential:
     key: str = field(repr=False)
     source: str
+    has_own_server: bool = False
 
 
 @dataclass
@@ -41,20 +46,29 @@ class Discovery:
     credential: Credential | None = None
     variable_is_cut: bool = False
     unreadable: list[str] = field(default_factory=list)
+    is_for_another_server: bool = False
 
     def require(self) -> Credential:
+        if self.is_for_another_server:
+            raise RemoteError(RemoteCode.FC_REMOTE_URL_REQUIRED)
         if self.credential:
             return self.credential
         if self.variable_is_cut:
-            raise RemoteError(Code.FC_KEY_TRUNCATED)
-        raise RemoteError(Code.FC_KEY_UNREADABLE if self.unreadable else Code.FC_KEY_MISSING)
+            raise RemoteError(RemoteCode.FC_KEY_TRUNCATED)
+        raise RemoteError(RemoteCode.FC_KEY_UNREADABLE if self.unreadable else RemoteCode.FC_KEY_MISSING)
 
 
 class _UnreadableError(Exception):
     """The cause, without any of the file's content."""
 
 
-def discover() -> Discovery:
+def may_exist() -> bool:
+    """Opens no file."""
+    return bool(os.environ.get(_VARIABLE, "").strip()) or any(map(os.path.isfile, _cli_files() + _databases()))
+
+
+def discover(*, is_url_chosen: bool = False) -> Discovery:
+    """A login for a company's own server is of use only once the user has chosen the endpoint."""
     from_variable = os.environ.get(_VARIABLE, "").strip()
     found = Discovery(variable_is_cut=bool(_CUT_AT_DOLLAR.match(from_variable)))
     if from_variable and not found.variable_is_cut:
@@ -64,12 +78,13 @@ def discover() -> Discovery:
         candidates: list[Credential] = []
         for path in filter(os.path.isfile, dict.fromkeys(paths)):
             try:
-                candidates += [Credential(key, str(path)) for key in read_keys(path)]
+                candidates += read_keys(path)
             except _UnreadableError as error:
                 found.unreadable.append(f"{path} {error}")
         if candidates:
             # A key in the older format is more likely left over from an earlier login.
             found.credential = max(candidates, key=lambda candidate: candidate.key.startswith(_CURRENT_PREFIX))
+            found.is_for_another_server = found.credential.has_own_server and not is_url_chosen
             break
     return found
 
@@ -93,7 +108,7 @@ def _databases() -> list[Path]:
     return [base / app / "User/globalStorage/state.vscdb" for app in ("Devin", "devin", "Windsurf")]
 
 
-def _keys_in_cli_file(path: Path) -> list[str]:
+def _keys_in_cli_file(path: Path) -> list[Credential]:
     try:
         if path.stat().st_size > _MAX_FILE_BYTES:
             raise _UnreadableError(f"is over {_MAX_FILE_BYTES} bytes")
@@ -103,12 +118,12 @@ def _keys_in_cli_file(path: Path) -> list[str]:
     except (ValueError, RecursionError) as error:
         position = re.search(r" \(at line \d+, column \d+\)$", str(error))
         raise _UnreadableError(f"is not valid TOML in UTF-8{position[0] if position else ''}") from None
-    if key := _key_in_table(table):
+    if key := _key_in_table(table, path):
         return [key]
     raise _UnreadableError("holds no usable `api_key`")
 
 
-def _keys_in_database(path: Path) -> list[str]:
+def _keys_in_database(path: Path) -> list[Credential]:
     # `immutable` gets past the running app's lock but misses its latest writes, so it comes second.
     for options in ("mode=ro", "mode=ro&immutable=1"):
         try:
@@ -117,14 +132,17 @@ def _keys_in_database(path: Path) -> list[str]:
                 values = [value for (value,) in database.execute(_ROWS) if value]
         except sqlite3.Error:
             continue
-        return [key for value in values if (key := _key_in_value(text.decode(value)))]
+        return [key for value in values if (key := _key_in_value(text.decode(value), path))]
     raise _UnreadableError("is not a readable settings database")
 
 
-def _key_in_table(table: Mapping[str, object]) -> str | None:
+def _key_in_table(table: Mapping[str, object], path: Path) -> Credential | None:
     strings = list(_named_strings(table))
-    keys = (_key_in_value(value) for wanted in _KEY_NAMES for name, value in strings if name == wanted)
-    return next(filter(None, keys), None)
+    keys = (_key_in_value(value, path) for wanted in _KEY_NAMES for name, value in strings if name == wanted)
+    key = next(filter(None, keys), None)
+    servers = (value.strip() for name, value in strings if name.endswith(_SERVER_NAME))
+    are_public = all(map(_PUBLIC_SERVER.fullmatch, servers))
+    return replace(key, has_own_server=key.has_own_server or not are_public) if key else None
 
 
 def _named_strings(table: Mapping[str, object]) -> Iterator[tuple[str, str]]:
@@ -136,12 +154,13 @@ def _named_strings(table: Mapping[str, object]) -> Iterator[tuple[str, str]]:
                 yield from _named_strings(item)
 
 
-def _key_in_value(stored: str) -> str | None:
+def _key_in_value(stored: str, path: Path) -> Credential | None:
     """The key itself, a JSON string, or a JSON object that holds it."""
     try:
         value = json.loads(stored)
     except (ValueError, RecursionError):
         value = None if stored.lstrip().startswith(("{", "[")) else stored
     if isinstance(value, dict):
-        return _key_in_table(value)
-    return value.strip() if isinstance(value, str) and _ONE_WORD.fullmatch(value.strip()) else None
+        return _key_in_table(value, path)
+    is_key = isinstance(value, str) and _ONE_WORD.fullmatch(value.strip())
+    return Credential(value.strip(), str(path)) if is_key else None

@@ -11,7 +11,7 @@ from enum import IntEnum
 
 from msgspec import Struct
 
-from fc_lsp.deep.codes import Code, RemoteError
+from fc_lsp.deep.codes import RemoteCode, RemoteError
 from fc_lsp.deep.providers.windsurf import protobuf
 
 _APP_VERSION = "1.48.2"
@@ -81,7 +81,7 @@ def parse_login(response: bytes) -> tuple[str, float]:
     for _, value in protobuf.Fields(response).strings:
         if value.startswith(b"eyJ") and b"." in value and value.isascii():
             return value.decode(), _expiry(value)
-    raise RemoteError(Code.FC_PROTOCOL_INVALID)
+    raise RemoteError(RemoteCode.FC_PROTOCOL_INVALID)
 
 
 def check_preflight(response: bytes) -> None:
@@ -89,7 +89,7 @@ def check_preflight(response: bytes) -> None:
     has_capacity, resets_in_seconds = fields.integers.get(1), fields.integers.get(5)
     # An empty response also reads as "no capacity", so a refusal must come with a message or a time.
     if not has_capacity and (any(fields.repeated(2)) or resets_in_seconds):
-        raise RemoteError(Code.FC_RATE_LIMITED, retry_after=resets_in_seconds)
+        raise RemoteError(RemoteCode.FC_RATE_LIMITED, retry_after=resets_in_seconds)
 
 
 def parse_turn(frames: Sequence[bytes]) -> Output:
@@ -114,7 +114,7 @@ def _first_call(parts: Sequence[bytes]) -> tuple[str, str]:
 def _join(pieces: Iterable[bytes]) -> str:
     joined = b"".join(pieces)
     if len(joined) > _MAX_TEXT_BYTES:
-        raise RemoteError(Code.FC_OUTPUT_LIMIT)
+        raise RemoteError(RemoteCode.FC_OUTPUT_LIMIT)
     return joined.decode(errors="replace")
 
 

@@ -1,9 +1,12 @@
-"""What we tell the model."""
+"""What we tell the model: the prompts, and the declarations of its two tools."""
+
+import json
 
 from fc_lsp.deep.answer import MAX_RANGE_LINES
 from fc_lsp.deep.tools.commands import MAX_COMMANDS
 from fc_lsp.deep.tools.toolbox import MAX_LINES
 
+EXEC_TOOL, ANSWER_TOOL = "restricted_exec", "answer"
 TOOL_TURNS = 3
 
 _MAX_FILES = 20
@@ -65,3 +68,38 @@ ranges of at most {MAX_RANGE_LINES} lines, with line numbers that you have seen.
 <ANSWER></ANSWER> rather than unrelated files.
 
 {_ANSWER_FORM}"""
+
+
+_STRING, _INTEGER, _BOOLEAN = {"type": "string"}, {"type": "integer"}, {"type": "boolean"}
+_STRINGS = {"type": "array", "items": _STRING}
+
+
+def _variant(name: str, required: list[str], **optional: object) -> object:
+    properties = {"type": _STRING | {"const": name}, **dict.fromkeys(required, _STRING), **optional}
+    return {"properties": properties, "required": ["type", *required]}
+
+
+def _function(name: str, description: str, properties: dict[str, object]) -> object:
+    parameters = {"type": "object", "properties": properties, "required": list(properties)[:1]}
+    return {"type": "function", "function": {"name": name, "description": description, "parameters": parameters}}
+
+
+_COMMAND = {
+    "type": "object",
+    "oneOf": [
+        _variant("rg", ["pattern", "path"], include=_STRINGS, exclude=_STRINGS),
+        _variant("readfile", ["file"], start_line=_INTEGER, end_line=_INTEGER),
+        _variant("tree", ["path"], levels=_INTEGER),
+        _variant("ls", ["path"], long_format=_BOOLEAN, all=_BOOLEAN),
+        _variant("glob", ["pattern", "path"], type_filter=_STRING | {"enum": ["file", "directory", "all"]}),
+    ],
+}
+_EXEC = _function(
+    EXEC_TOOL,
+    f"Run up to {MAX_COMMANDS} read-only commands on /codebase.",
+    {f"command{number}": _COMMAND for number in range(1, MAX_COMMANDS + 1)},
+)
+_ANSWER = _function(ANSWER_TOOL, "Give the final files and line ranges as <ANSWER> XML.", {"answer": _STRING})
+
+ALL_TOOLS = json.dumps([_EXEC, _ANSWER], separators=(",", ":"))
+ANSWER_ONLY = json.dumps([_ANSWER], separators=(",", ":"))

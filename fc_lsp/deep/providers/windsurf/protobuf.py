@@ -1,7 +1,7 @@
 """The part of protobuf's wire format that the service's few messages need."""
 
 from fc_lsp import text
-from fc_lsp.deep.codes import Code, RemoteError
+from fc_lsp.deep.codes import RemoteCode, RemoteError
 
 _VARINT, _LENGTH_DELIMITED = 0, 2
 _FIXED_SIZES = {1: 8, 5: 4}
@@ -33,7 +33,7 @@ class Fields:
             tag, position = _read_varint(message, position)
             number, wire_type = tag >> 3, tag & 7
             if number == 0:
-                raise RemoteError(Code.FC_PROTOCOL_INVALID)
+                raise RemoteError(RemoteCode.FC_PROTOCOL_INVALID)
             if wire_type == _VARINT:
                 self.integers[number], position = _read_varint(message, position)
             elif wire_type == _LENGTH_DELIMITED:
@@ -43,9 +43,9 @@ class Fields:
             elif wire_type in _FIXED_SIZES:
                 position += _FIXED_SIZES[wire_type]
             else:
-                raise RemoteError(Code.FC_PROTOCOL_INVALID)
+                raise RemoteError(RemoteCode.FC_PROTOCOL_INVALID)
         if position > len(message):
-            raise RemoteError(Code.FC_PROTOCOL_INVALID)
+            raise RemoteError(RemoteCode.FC_PROTOCOL_INVALID)
 
     def repeated(self, number: int) -> list[bytes]:
         return [value for found, value in self.strings if found == number]
@@ -65,4 +65,4 @@ def _read_varint(message: bytes, start: int) -> tuple[int, int]:
         value |= (byte & 0x7F) << 7 * index
         if byte < 0x80:
             return value & (2**64 - 1), start + index + 1
-    raise RemoteError(Code.FC_PROTOCOL_INVALID)
+    raise RemoteError(RemoteCode.FC_PROTOCOL_INVALID)

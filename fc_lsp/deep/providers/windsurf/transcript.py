@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from fc_lsp.deep.opening import Opening
 from fc_lsp.deep.providers.windsurf import prompts
 from fc_lsp.deep.providers.windsurf.messages import Message, Role
-from fc_lsp.deep.tools.commands import EXEC_TOOL
+from fc_lsp.deep.providers.windsurf.opening import Opening
 from fc_lsp.deep.tools.toolbox import TRUNCATED
 
 # 128 KiB, less room for the metadata and the tool declarations.
@@ -55,7 +54,9 @@ class Transcript:
                 continue
             results = _shortened(entry.results) if trim else entry.results
             blocks = "".join(f"<{key}_result>\n{output}\n</{key}_result>" for key, output in results)
-            messages.append(Message(Role.ASSISTANT, prompts.CALLING, entry.call_id, EXEC_TOOL, entry.arguments_json))
+            messages.append(
+                Message(Role.ASSISTANT, prompts.CALLING, entry.call_id, prompts.EXEC_TOOL, entry.arguments_json)
+            )
             messages.append(Message(Role.TOOL, blocks, entry.call_id))
         return [
             structs.replace(message, text=self._scrub(message.text), arguments=self._scrub(message.arguments))

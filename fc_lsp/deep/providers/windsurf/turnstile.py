@@ -11,7 +11,7 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from fc_lsp import storage
-from fc_lsp.deep.codes import Code, RemoteError
+from fc_lsp.deep.codes import RemoteCode, RemoteError
 
 COOLDOWN_SECONDS = 30
 _MAX_COOLDOWN_SECONDS = 15 * 60
@@ -48,7 +48,7 @@ def _try_acquire(lock: FileLock) -> bool:
     except Timeout:
         return False
     except OSError:
-        raise RemoteError(Code.FC_REMOTE_LOCK_FAILED) from None
+        raise RemoteError(RemoteCode.FC_REMOTE_LOCK_FAILED) from None
     return True
 
 
@@ -60,7 +60,7 @@ def _refuse_during_cooldown(url: str) -> None:
     with suppress(OSError, ValueError):
         cooldown, now = msgspec.json.decode(_cooldown_file().read_bytes(), type=_Cooldown), time.time()
         if cooldown.url == url and cooldown.since <= now < cooldown.until:
-            raise RemoteError(Code.FC_REMOTE_COOLDOWN, numbers={"seconds": math.ceil(cooldown.until - now)})
+            raise RemoteError(RemoteCode.FC_REMOTE_COOLDOWN, numbers={"seconds": math.ceil(cooldown.until - now)})
 
 
 def _start_cooldown(url: str, asked_seconds: float) -> None:

@@ -1,7 +1,6 @@
 """The first turn's user message: the query, the local hints and the repository map."""
 
 import heapq
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
@@ -13,6 +12,8 @@ from fc_lsp.deep.tools.budget import BudgetSpentError
 from fc_lsp.deep.tools.codebase import ROOT, Codebase, Entry
 from fc_lsp.deep.tools.drawing import draw
 from fc_lsp.deep.tools.matching import grep
+from fc_lsp.index.terms import identifiers_of, lower_words, words_of
+from fc_lsp.search.query.parsing import STOP_WORDS, parse
 from fc_lsp.types import Hit
 
 _MAX_QUERY_LENGTH = 2_000
@@ -20,17 +21,13 @@ _MAX_CHUNKS = 5
 _MAX_CHUNK_LENGTH = 900
 _MAX_ANCHORS = 6
 _MAX_LITERALS = 3
+_MAX_LITERAL_LENGTH = 60
 _MAX_WORDS = 16
 # Hints must not cost a pass over a monorepo.
 _FILES_SEARCHED_FOR_LITERALS = 5_000
 _MAP_BYTES = 12 << 10
 _MAP_LEVELS = 3
 _MAX_HITS_ON_MAP = 10
-
-_QUOTED = re.compile(r"""(?<!\w)(["'`])([^\n]{3,60}?)\1(?!\w)""")
-_IDENTIFIER = re.compile(r"(?<!\w)(?=\w*(?:[^\W_]_[^\W_]|[a-z][A-Z]))\w{4,60}(?!\w)")
-_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[^\W_]{3,}")
-_FILLER = re.compile(r"and|are|code|does|file|for|from|how|into|that|the|this|what|when|where|which|with")
 
 
 class Opening(NamedTuple):
@@ -41,7 +38,7 @@ class Opening(NamedTuple):
 
 def opening(codebase: Codebase, query: str, hits: Sequence[Hit] | None) -> Opening:
     """Without `hits`, nothing in it comes from a local search."""
-    query = codebase.scrub(query)[:_MAX_QUERY_LENGTH]
+    query = query[:_MAX_QUERY_LENGTH]
     sections: dict[str, list[str]] = {}
     focus: list[Entry] = []
     if hits is not None:
@@ -67,8 +64,9 @@ def _chunk(codebase: Codebase, entry: Entry, hit: Hit) -> str:
 
 
 def _paths_with_query_words(codebase: Codebase, query: str) -> list[Entry]:
-    spoken = dict.fromkeys(word.lower() for word in _WORD.findall(query))
-    words = [word for word in spoken if not _FILLER.fullmatch(word)][:_MAX_WORDS]
+    words = [word for word in dict.fromkeys(lower_words(query)) if len(word) > 2 and word not in STOP_WORDS][
+        :_MAX_WORDS
+    ]
     scored = []
     for file in codebase.files(codebase.root):
         path = file.path[len(ROOT) :].lower()
@@ -81,13 +79,16 @@ def _paths_with_query_words(codebase: Codebase, query: str) -> list[Entry]:
 
 
 def _lines_with_literals(codebase: Codebase, query: str, likely: Sequence[Entry]) -> list[str]:
-    literals = list(dict.fromkeys([literal for _, literal in _QUOTED.findall(query)] + _IDENTIFIER.findall(query)))
+    compounds = [identifier for identifier in identifiers_of(query) if len(words_of(identifier)) > 1]
+    literals = list(dict.fromkeys([*parse(query).literals, *compounds]))
     if not literals:
         return []
     files = list(dict.fromkeys([*likely, *codebase.files(codebase.root)[:_FILES_SEARCHED_FOR_LITERALS]]))
     rows: list[str] = []
     with suppress(BudgetSpentError):
         for literal in literals[:_MAX_LITERALS]:
-            matches = islice(grep(codebase, re2.escape(literal), files), _MAX_ANCHORS // _MAX_LITERALS)
+            matches = islice(
+                grep(codebase, re2.escape(literal[:_MAX_LITERAL_LENGTH]), files), _MAX_ANCHORS // _MAX_LITERALS
+            )
             rows += (f"{match.path}:{match.line}:{match.text[:200]}" for match in matches)
     return list(dict.fromkeys(rows))

@@ -1,0 +1,44 @@
+"""Text with its secrets replaced. Time is linear in the text, and every line keeps its number."""
+
+import re
+from collections.abc import Iterable
+
+from fc_lsp.deep.masking.assignments import named_values
+from fc_lsp.deep.masking.dialects import dialect_of
+from fc_lsp.deep.masking.shapes import shaped_secrets
+from fc_lsp.deep.masking.values import Extent, looks_random
+
+# The same for every value, so that it tells no length.
+MASK = b"[masked]"
+
+_LINE_CONTENT = re.compile(rb"\S[^\n]*")
+_WORD = re.compile(rb"""[^\s"'`=:;,@&<>()\[\]{}\\]{8,}""")
+
+
+def masked(text: bytes, path: str = "") -> bytes:
+    """The path tells how values are written. Without one, the text is prose that may quote anything."""
+    found = [*shaped_secrets(text), *named_values(text, dialect_of(path))]
+    if not found:
+        return text
+    pieces: list[bytes] = []
+    position = 0
+    for start, end in _merged(found + _repeats(text, found)):
+        pieces += text[position:start], _LINE_CONTENT.sub(MASK, text[start:end])
+        position = end
+    return b"".join([*pieces, text[position:]])
+
+
+def _repeats(text: bytes, found: list[Extent]) -> list[Extent]:
+    """A secret may stand a second time where nothing marks it as one."""
+    secrets = {text[start:end] for start, end in _merged(found) if looks_random(text[start:end])}
+    return [word.span() for word in _WORD.finditer(text) if word[0] in secrets] if secrets else []
+
+
+def _merged(extents: Iterable[Extent]) -> list[Extent]:
+    merged: list[Extent] = []
+    for start, end in sorted(extents):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(merged[-1][1], end)
+        else:
+            merged.append((start, end))
+    return merged

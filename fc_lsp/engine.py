@@ -1,25 +1,25 @@
-"""The one engine behind the server and the command line: workspaces in, results out."""
+"""The one engine behind every front door: it validates a request, takes the snapshots, and dispatches."""
 
 import asyncio
+import itertools
 import os
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Sequence
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from fc_lsp.cancellation import run_cancellably
 from fc_lsp.deep import consent
 from fc_lsp.deep.view import View
 from fc_lsp.embedding.model_source import EMBEDDING, ModelSource
 from fc_lsp.errors import UserError
 from fc_lsp.files.languages import Languages
-from fc_lsp.files.locations import relative
 from fc_lsp.files.reading import read_source
 from fc_lsp.files.reasons import EXPLANATIONS
-from fc_lsp.index.snapshot import StaleError
+from fc_lsp.index.live_segment import StaleError
 from fc_lsp.index.workers.pool import Pool, Worker
 from fc_lsp.navigate.related import Selected, related
 from fc_lsp.notices import Code, notice
@@ -30,16 +30,20 @@ from fc_lsp.search.query.typed_filters import take_filters
 from fc_lsp.settings import Settings
 from fc_lsp.syntax import semble_parts
 from fc_lsp.text import well_formed
-from fc_lsp.types import CONTENTS, Content, Notice, Options, SearchRequest, SearchResult, Selection
+from fc_lsp.types import CONTENTS, Content, Options, SearchRequest, SearchResult, Selection
 from fc_lsp.workspace import reporting
+from fc_lsp.workspace.snapshot import Snapshot
 from fc_lsp.workspace.status import RemoteStatus, Status
-from fc_lsp.workspace.writer import Workspace
+from fc_lsp.workspace.workspaces import Workspaces
+from fc_lsp.workspace.writer import Services
 
 if TYPE_CHECKING:
     from fc_lsp.deep.deep import DeepSearch
 
 _STALE_RETRIES = 3
-_PATIENCE_SECONDS = 0.05
+
+# Finds hits among the files of a corpus that the mask allows. It may be run on a thread, and more than once.
+Find = Callable[[Corpus, NDArray[np.bool_]], SearchResult]
 
 
 class Engine:
@@ -55,61 +59,38 @@ class Engine:
         warm_worker: Worker | None = None,
     ) -> None:
         self.settings = settings
-        self.workspaces: dict[str, Workspace] = {}
-        self._refused: dict[str, Notice] = {}
-        self._user_settings = user_settings
-        self._watch, self._on_change = watch, on_change
+        self._user_settings, self._on_change = user_settings, on_change
         self._languages = Languages(semble_parts.language_table(), settings.file_types)
-        self._pool = Pool(warm_worker)
-        self._buffers: dict[str, bytes] = {}
-        self._last_corpus: Corpus | None = None
+        self._last_corpus: tuple[Hashable, Corpus] | None = None
         self._deep: DeepSearch | None = None
         self.models = ModelSource(EMBEDDING, self._model_changed)
+        services = Services(settings, self._languages, self.models, Pool(warm_worker))
+        self.workspaces = Workspaces(services, watch, on_change)
         self.models.start()
 
     def add_folder(self, folder: str) -> str:
         """Returns the folder's real path. One that cannot be searched is reported with every result."""
         root = os.path.realpath(folder)
-        too_wide = root in (os.path.dirname(root), os.path.realpath(Path.home()))
-        if too_wide and not self.settings.allow_home_folder:
-            message = f"{root} is too wide to index. Open a project folder, or set `allow_home_folder`."
-            self._refused[root] = notice(Code.FC_FOLDER_UNUSABLE, message)
-            return root
-        if root not in self.workspaces:
-            self.workspaces[root] = workspace = Workspace(
-                root, self.settings, self._languages, self.models, self._pool, self._watch, self._on_change
-            )
-            for location, text in self._buffers.items():
-                if path := relative(root, location):
-                    workspace.set_buffer(path, text)
+        self.workspaces.add(root)
         return root
 
     def remove_folder(self, root: str) -> None:
-        self._refused.pop(root, None)
         self._last_corpus = None
-        if workspace := self.workspaces.pop(root, None):
-            workspace.close()
+        self.workspaces.remove(root)
 
     def set_buffer(self, location: str, text: bytes | None) -> None:
         """The text of an open document, or None once it is closed."""
-        location = os.path.realpath(location)
-        if text is None:
-            self._buffers.pop(location, None)
-        else:
-            self._buffers[location] = text
-        for workspace, path in self._holders(location):
-            self._pool.warm_up()
-            workspace.set_buffer(path, text)
+        self.workspaces.set_buffer(os.path.realpath(location), text)
 
     def file_changed(self, location: str) -> None:
-        for workspace, path in self._holders(os.path.realpath(location)):
-            workspace.touch([path])
+        self.workspaces.file_changed(os.path.realpath(location))
 
-    def reindex(self, roots: Sequence[str]) -> None:
+    def reindex(self, folders: Sequence[str]) -> None:
+        """Each is the real path of a workspace, or of any folder in one."""
         if self.models.state == "missing":
             self.models.start(retry=True)
-        for root in roots:
-            self.workspaces[root].reindex()
+        for folder in folders:
+            self.workspaces.reindex(folder)
 
     async def search(
         self,
@@ -136,9 +117,10 @@ class Engine:
     async def related(self, selection: Selection, options: Options) -> SearchResult:
         wanted = self._filter(options)
         location = os.path.realpath(selection.location)
-        holders = self._holders(location)
-        text = self._buffers.get(location)
-        if text is None:
+        holders = self.workspaces.holders(location)
+        if document := self.workspaces.documents.get(location):
+            text = document.text
+        else:
             source = read_source(location, self.settings.max_file_bytes)
             if source.refusal:
                 cause = EXPLANATIONS[source.refusal] if os.path.lexists(location) else "there is no such file"
@@ -156,50 +138,32 @@ class Engine:
         return await self._answer(options, wanted, find)
 
     async def catch_up(self, contents: Sequence[Content], wholly: bool) -> None:
-        for workspace, future in [(each, each.catch_up(contents, wholly)) for each in self.workspaces.values()]:
-            if future is None:
-                continue
-            done = asyncio.wrap_future(future)
-            if not wholly and not workspace.published.built:
-                # The answer will say that it is incomplete, and a picker must not freeze behind a long first build.
-                await asyncio.wait([done], timeout=_PATIENCE_SECONDS)
-                if workspace.is_in_long_build:
-                    done.cancel()
-                    continue
-            await done
+        await self.workspaces.catch_up(contents, wholly)
 
     def status(self) -> Status:
         allowed = [well_formed(root) for root in self.workspaces if consent.is_allowed(root, self.settings.remote)]
         remote = RemoteStatus(self.settings.remote.no_external, allowed)
-        return reporting.status(list(self.workspaces.values()), self.models, remote, self._notices(("code",)))
+        return reporting.status(self.workspaces, self.models, remote)
 
     async def explain(self, location: str) -> Status:
         """The status, with why that file is or is not indexed."""
         # The last link is not followed, as it may be the very reason.
         unfollowed = os.path.join(os.path.realpath(os.path.dirname(location)), os.path.basename(location))
-        holder = next(iter(self._holders(unfollowed)), None)
+        holder = next(iter(self.workspaces.holders(unfollowed)), None)
         language = self._languages.of_name(os.path.basename(location))
         await self.catch_up([self._languages.content(language or "")], wholly=True)
-        return msgspec.structs.replace(self.status(), file=reporting.file_status(location, holder, self._languages))
+        file = await reporting.file_status(location, holder)
+        return msgspec.structs.replace(self.status(), file=file)
 
     async def close(self) -> None:
-        self._pool.close()
+        await self.workspaces.close()
         if self._deep:
             await self._deep.aclose()
-        closing = list(self.workspaces.values())
-        for workspace in closing:
-            self.remove_folder(workspace.root)
-        for workspace in closing:
-            await asyncio.to_thread(workspace.wait_closed)
 
     def _model_changed(self) -> None:
         if self.models.state == "loaded":
-            for workspace in list(self.workspaces.values()):
-                workspace.model_changed()
+            self.workspaces.wake()
         self._on_change()
-
-    def _holders(self, location: str) -> list[tuple[Workspace, str]]:
-        return [(each, path) for root, each in self.workspaces.items() if (path := relative(root, location))]
 
     def _filter(self, *requests: Options) -> Filter:
         if not 1 <= requests[0].limit <= self.settings.max_results:
@@ -227,34 +191,30 @@ class Engine:
         return tuple(content for content in CONTENTS if content in named) or ("code",)
 
     async def _answer(
-        self,
-        options: Options,
-        wanted: Filter,
-        find: Callable[[Corpus, NDArray[np.bool_]], SearchResult],
-        typed: Options | None = None,
+        self, options: Options, wanted: Filter, find: Find, typed: Options | None = None, *, slow: bool = False
     ) -> SearchResult:
         """A hit in a file that has changed unnoticed has that file indexed again, and the search repeated."""
         contents = self._contents(options, typed)
-        await self.catch_up(contents, options.wait)
         restless: list[StaleError] = []
-        attempts = 0
-        while True:
-            notices, corpus, result = self._notices(contents), self._corpus(contents), SearchResult()
+        for attempt in itertools.count():
+            await self.catch_up(contents, options.wait and not restless)
+            snapshots = self.workspaces.snapshots()
             try:
-                if corpus:
-                    # A timer, unlike `call_soon`, runs after the answer has been sent.
-                    asyncio.get_running_loop().call_later(0, corpus.release_pages)
-                    result = find(corpus, _without(corpus, wanted.mask(corpus), restless))
+                result = await run_cancellably(
+                    partial(self._find, snapshots, contents, wanted, restless, find), slow=slow
+                )
                 break
             except StaleError as stale:
-                attempts += 1
-                if attempts > _STALE_RETRIES:
+                if attempt >= _STALE_RETRIES:
                     restless.append(stale)
                     await asyncio.sleep(0)
-                else:
+                elif workspace := self.workspaces.get(stale.root):
                     # One stale file hints at more, so a second has the whole folder looked over.
-                    self.workspaces[stale.root].touch([stale.path] if attempts == 1 else [stale.path, ""])
-                    await self.catch_up(contents, options.wait)
+                    workspace.touch([stale.path, ""] if attempt else [stale.path])
+        if self._last_corpus:
+            # A timer, unlike `call_soon`, runs after the answer has been sent.
+            asyncio.get_running_loop().call_later(0, self._last_corpus[1].release_pages)
+        notices = list(reporting.notices(snapshots, self.workspaces.too_wide, self.models, contents))
         if restless:
             notices.append(notice(Code.FC_FILES_CHANGING, "Some files kept changing and were left out. Search again."))
         return msgspec.structs.replace(
@@ -263,24 +223,27 @@ class Engine:
             notices=(*notices, *result.notices),
         )
 
-    def _notices(self, contents: Sequence[Content]) -> list[Notice]:
-        notices = [*self._refused.values(), *reporting.notices(list(self.workspaces.values()), self.models, contents)]
-        if not self.workspaces and not self._refused:
-            notices.append(
-                notice(Code.FC_NO_FOLDER, "No folder is open, so nothing is indexed. Open a project folder.")
-            )
-        return notices
+    def _find(
+        self,
+        snapshots: list[Snapshot],
+        contents: Sequence[Content],
+        wanted: Filter,
+        left_out: list[StaleError],
+        find: Find,
+    ) -> SearchResult:
+        corpus = self._corpus(snapshots, contents)
+        return find(corpus, _without(corpus, wanted.mask(corpus), left_out)) if corpus else SearchResult()
 
-    def _corpus(self, contents: tuple[Content, ...]) -> Corpus | None:
-        parts = tuple(
-            part
-            for workspace in self.workspaces.values()
-            for content in contents
-            for part in workspace.published.parts.get(content, ())
-        )
-        if self._last_corpus is None or self._last_corpus.parts != parts:
-            self._last_corpus = Corpus(parts, self.models.model) if parts else None
-        return self._last_corpus
+    def _corpus(self, snapshots: list[Snapshot], contents: Sequence[Content]) -> Corpus | None:
+        segments = [
+            each for snapshot in snapshots for content in contents for each in snapshot.segments.get(content, ())
+        ]
+        if not segments:
+            return None
+        inputs, last = (tuple(segments), self.models.model), self._last_corpus
+        if last is None or last[0] != inputs:
+            self._last_corpus = last = (inputs, Corpus(*inputs))
+        return last[1]
 
     async def _search_deep(
         self, request: SearchRequest, local: SearchResult, wanted: Filter, on_progress: Callable[[str], None]
@@ -288,14 +251,13 @@ class Engine:
         if self._deep is None:
             # httpx is slow to import, and that must not hold up other requests.
             self._deep = await asyncio.to_thread(_start_deep_search)
-        await asyncio.gather(*(asyncio.wrap_future(each.refresh_tree()) for each in self.workspaces.values()))
+        # A file that was ignored a moment ago must not be shown.
+        await self.catch_up((), wholly=True)
+        snapshots = self.workspaces.snapshots()
+        corpus = self._corpus(snapshots, CONTENTS)
         languages = Languages(semble_parts.language_table(), self._user_settings.file_types)
         deny = (*self.settings.remote.deny, *self.settings.exclude)
-        views = [
-            View(workspace, workspace.tree, self._user_settings, languages, deny, wanted, self._corpus(CONTENTS))
-            for workspace in self.workspaces.values()
-            if workspace.tree
-        ]
+        views = [View(snapshot, self._user_settings, languages, deny, wanted, corpus) for snapshot in snapshots]
         return await self._deep.search(request, local, views, self.settings.remote, on_progress)
 
 

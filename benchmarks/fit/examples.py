@@ -89,4 +89,4 @@ async def _index(folder: Path) -> Corpus:
     workspace = engine.workspaces[engine.add_folder(str(folder))]
     await engine.catch_up(["code"], wholly=True)
     await engine.close()
-    return Corpus(workspace.published.parts["code"], engine.models.model)
+    return Corpus(workspace.snapshot.segments["code"], engine.models.model)

@@ -48,15 +48,15 @@ def _settings(arguments: argparse.Namespace) -> Settings:
 
 
 def _cache(arguments: argparse.Namespace) -> int:
-    from fc_lsp.index.cache import shelf
+    from fc_lsp.index.cache import cleanup
 
     if arguments.action == "clear":
         root = os.path.realpath(arguments.path or folder_of(None))
-        print(f"Dropped the cache of {printable(root)} ({shelf.drop(shelf.workspace_dir(root)) / 1e6:.1f} MB).")
+        print(f"Dropped the cache of {printable(root)} ({cleanup.clear(root) / 1e6:.1f} MB).")
         return 0
-    garbage = list(shelf.garbage())
+    garbage = list(cleanup.garbage())
     for folder, description in garbage:
-        verb, size = ("Would drop", shelf.size_of(folder)) if arguments.dry_run else ("Dropped", shelf.drop(folder))
+        verb, size = ("Would drop", cleanup.size_of(folder)) if arguments.dry_run else ("Dropped", cleanup.drop(folder))
         print(f"{verb} the cache of {printable(description)}: {size / 1e6:.1f} MB")
     if not garbage:
         print("Nothing to drop.")

@@ -12,7 +12,7 @@ from fc_lsp.files import git
 from fc_lsp.files.languages import Languages
 from fc_lsp.files.tree import Tree
 from fc_lsp.files.watch.watcher import start_watcher
-from fc_lsp.index.cache import shelf
+from fc_lsp.index.cache import cleanup
 from fc_lsp.settings import Settings, load_settings
 from fc_lsp.syntax import semble_parts
 from fc_lsp.text import printable
@@ -71,7 +71,7 @@ def _cache() -> Check:
             probe.write(bytes(4096))
     except OSError as error:
         return False, f"{folder} cannot be written ({error.strerror}). Fix that, or set FC_LSP_CACHE_DIR."
-    return True, f"{folder}, {shelf.size_of(folder) / 1e6:.0f} MB"
+    return True, f"{folder}, {cleanup.size_of(folder) / 1e6:.0f} MB"
 
 
 def _git() -> Check:

@@ -37,7 +37,7 @@ def await_model(models: ModelSource[Any], changed: threading.Event) -> None:
 @asynccontextmanager
 async def index_progress(engine: Engine) -> AsyncIterator[None]:
     def pending() -> int:
-        return sum(workspace.published.pending for workspace in engine.workspaces.values())
+        return sum(snapshot.pending for snapshot in engine.workspaces.snapshots())
 
     async def follow() -> None:
         total = 0

@@ -12,15 +12,13 @@ from fc_lsp.files import git
 from fc_lsp.files.languages import Languages
 from fc_lsp.files.policy.sending import Sending
 from fc_lsp.files.reading import read_source
-from fc_lsp.files.reasons import Reason
-from fc_lsp.files.tree import Tree
-from fc_lsp.index.snapshot import StaleError
+from fc_lsp.index.live_segment import StaleError
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.filters import Filter
 from fc_lsp.search.hits import hit_of_lines, plain_hit
 from fc_lsp.settings import Settings
 from fc_lsp.types import Hit
-from fc_lsp.workspace.writer import Workspace
+from fc_lsp.workspace.snapshot import Snapshot
 
 
 class View:
@@ -28,18 +26,16 @@ class View:
 
     def __init__(
         self,
-        workspace: Workspace,
-        tree: Tree,
+        snapshot: Snapshot,
         user: Settings,
         languages: Languages,
         deny: tuple[str, ...],
         wanted: Filter,
         corpus: Corpus | None,
     ) -> None:
-        self.root = workspace.root
-        self.version: Hashable = (workspace.changes, id(workspace), deny, wanted)
-        self._tree, self._languages, self._wanted, self._corpus = tree, languages, wanted, corpus
-        self._buffers = workspace.buffers
+        self.root = snapshot.root
+        self.version: Hashable = (snapshot.version, deny, wanted)
+        self._snapshot, self._languages, self._wanted, self._corpus = snapshot, languages, wanted, corpus
         self._user, self._deny = user, deny
 
     @cached_property
@@ -49,13 +45,11 @@ class View:
 
     @cached_property
     def repositories(self) -> Sequence[str]:
-        return self._tree.repositories()
+        return self._snapshot.repositories()
 
     @cached_property
     def _files(self) -> dict[str, str]:
-        paths = {path for path, _ in self._tree.files()}
-        paths.update(path for path in list(self._buffers) if not isinstance(self._tree.judge(path), Reason))
-        typed = {path: each for path in sorted(paths) if (each := self._sending.language(path))}
+        typed = {path: each for path in sorted(self._snapshot.paths()) if (each := self._sending.language(path))}
         return dict(compress(typed.items(), self._wanted.allows(self.root, list(typed), list(typed.values())).tolist()))
 
     def paths(self) -> Sequence[str]:
@@ -63,9 +57,9 @@ class View:
 
     def read(self, path: str) -> bytes | None:
         language = self._files.get(path)
-        if language is None or (self._tree.language(path) is None and isinstance(self._tree.judge(path), Reason)):
+        if language is None:
             return None
-        text = self._buffers.get(path)
+        text = self._snapshot.buffers.get(path)
         if text is None:
             location = os.path.join(self.root, *path.split("/"))
             # A folder on the way may have become a link since it was listed.

@@ -109,8 +109,7 @@ class Requests:
         elif name == "fc.cancel":
             self.cancel()
         elif name == "fc.reindex":
-            folders = self._folders(first)
-            self._engine.reindex([root for root in self._engine.workspaces if root in folders])
+            self._engine.reindex(self._folders(first))
         elif name in ("fc.allowRemote", "fc.revokeRemote"):
             self._set_consent(self._folders(first), allowed=name == "fc.allowRemote")
         else:

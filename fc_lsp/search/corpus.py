@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fc_lsp.embedding.model import Model
+from fc_lsp.index.live_segment import LiveSegment
 from fc_lsp.index.roles import ASIDE
 from fc_lsp.index.segment import FileField, Segment, starts_of
-from fc_lsp.index.snapshot import Part
 from fc_lsp.search.indexed_file import IndexedFile
 
 _ASIDE_PRIOR = 0.6
@@ -24,7 +24,7 @@ _path_lists: WeakKeyDictionary[Segment, tuple[str, list[int]]] = WeakKeyDictiona
 class Corpus:
     """Everything here depends on the live files alone, never on how they are spread over segments."""
 
-    def __init__(self, parts: Sequence[Part], model: Model | None) -> None:
+    def __init__(self, parts: Sequence[LiveSegment], model: Model | None) -> None:
         self.parts = tuple(parts)
         self.model = model if model and all(part.segment.model == model.digest for part in parts) else None
         self.starts: list[int] = starts_of([len(part.live) for part in parts]).tolist()
@@ -42,7 +42,7 @@ class Corpus:
         for part in self.parts:
             part.segment.release_pages()
 
-    def locate(self, file: int) -> tuple[Part, int]:
+    def locate(self, file: int) -> tuple[LiveSegment, int]:
         number = bisect_right(self.starts, file) - 1
         return self.parts[number], file - self.starts[number]
 
@@ -84,7 +84,7 @@ class Corpus:
                 yield part.segment, slice(first, end), files[first:end] - start
 
 
-def _tie_breaker(part: Part) -> NDArray[np.float64]:
+def _tie_breaker(part: LiveSegment) -> NDArray[np.float64]:
     """Far below any real difference of score, and fixed by the path."""
     segment = part.segment
     if segment not in _tie_breakers:

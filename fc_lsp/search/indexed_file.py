@@ -3,8 +3,8 @@
 from bisect import bisect_right
 from typing import NamedTuple
 
+from fc_lsp.index.live_segment import LiveSegment
 from fc_lsp.index.segment import DefinitionField, PlaceField
-from fc_lsp.index.snapshot import Part
 
 
 class DefinitionRow(NamedTuple):
@@ -22,7 +22,7 @@ class DefinitionRow(NamedTuple):
 class IndexedFile:
     """Definitions are numbered through the segment; this file's run from `first` up to `end`."""
 
-    def __init__(self, part: Part, row: int) -> None:
+    def __init__(self, part: LiveSegment, row: int) -> None:
         self.part, self.row = part, row
         self._segment = segment = part.segment
         self.first, self.end = segment.definition_starts[row : row + 2].tolist()

@@ -2,12 +2,12 @@
 
 import itertools
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from fc_lsp.embedding.model import Model
-from fc_lsp.files.reading import UNTRUSTED, Limits, stamp_of
-from fc_lsp.index.live import LiveIndex
+from fc_lsp.files.reading import Limits, digest_of, stamp_of
+from fc_lsp.index.segment_set import SegmentSet
 from fc_lsp.index.workers.jobs import Job, Outcome, Task
 from fc_lsp.index.workers.pool import core_count
 
@@ -28,7 +28,7 @@ class Change(NamedTuple):
 
 
 class Indexer:
-    """One live index and the work under way for it. Used by the workspace's writer only."""
+    """One set of segments and the work under way for it."""
 
     def __init__(
         self,
@@ -37,9 +37,8 @@ class Indexer:
         is_code: bool,
         submit: Callable[["Indexer", Job], None],
         is_queued: Callable[[int], bool],
-        buffers: Mapping[str, bytes] | None = None,
     ) -> None:
-        self.index = LiveIndex(root, buffers)
+        self.files = SegmentSet(root)
         self.pending: dict[str, tuple[int, ...]] = {}  # For each file, the jobs whose results count, oldest first.
         self.running: dict[int, Job] = {}
         self.model: Model | None = None
@@ -50,36 +49,50 @@ class Indexer:
         self._outdated: set[str] = set()
 
     @property
-    def has_urgent_work(self) -> bool:
+    def has_quick_work(self) -> bool:
         return any(not job.is_bulk for job in self.running.values())
+
+    @property
+    def has_bulk_work(self) -> bool:
+        return any(job.is_bulk for job in self.running.values())
 
     @property
     def lacks_files(self) -> bool:
         """Whether a search that does not wait would miss more than one edit."""
         return any(job.is_bulk or len(job.tasks) > 1 for job in self.running.values())
 
-    def is_current(self, path: str) -> bool:
-        return path not in self.pending and path not in self._outdated
+    def digest(self, path: str) -> int | None:
+        """Of the text that was last read, unless the file is to be indexed again."""
+        record = None if path in self.pending or path in self._outdated else self.files.record(path)
+        return record.digest if record else None
+
+    def expected_digest(self, path: str) -> int | None:
+        """Of the text that a buffer will be indexed with once the jobs under way are done."""
+        if path not in self.pending or path in self._outdated:
+            return self.digest(path)
+        return next(
+            digest_of(task.text or b"") for task in self.running[self.pending[path][-1]].tasks if task.path == path
+        )
 
     def use_model(self, model: Model | None) -> set[str]:
         """Returns the files to check, since they lack its vectors. They are searched by their words meanwhile."""
         self.model = model
-        self._outdated = self.index.built_without(model.digest) | self.pending.keys() if model else set()
+        self._outdated = self.files.built_without(model.digest) | self.pending.keys() if model else set()
         return set(self._outdated)
 
-    def distrust_all(self) -> None:
-        self._outdated = set(self.index.records)
+    def distrust(self, prefix: str) -> None:
+        self._outdated.update(path for path in self.files.paths() if path.startswith(prefix))
 
-    def remove(self, paths: Iterable[str]) -> None:
-        paths = list(paths)
-        self.index.remove(paths)
+    def remove(self, paths: Collection[str]) -> None:
+        self.files.remove(paths)
+        self._outdated.difference_update(paths)
         for path in paths:
             self.pending.pop(path, None)
 
     def check_files(self, files: Iterable[tuple[str, str]], urgent: bool) -> int:
         """Index those of the files, given with their languages, that may have changed. Returns how many."""
         changes, base = [], os.path.join(self._root, "")
-        records, outdated, pending = self.index.records, self._outdated, self.pending
+        outdated, pending = self._outdated, self.pending
         for path, language in files:
             # A job that has not begun will read the change. Another would only lengthen the queue.
             if path in pending and path not in outdated and self._is_queued(pending[path][-1]):
@@ -89,9 +102,7 @@ class Indexer:
             except OSError:
                 changes.append(Change(self._task(path, language, 0), 0))
                 continue
-            record = records.get(path)
-            stamp = UNTRUSTED if record is None or path in outdated or path in pending else record.stamp
-            if stamp != stamp_of(status):
+            if path in outdated or path in pending or self.files.stamp(path) != stamp_of(status):
                 size = min(status.st_size, self._limits.max_file_bytes)
                 changes.append(Change(self._task(path, language, size), status.st_mtime))
         total = sum(_cost(change.task) for change in changes)
@@ -111,12 +122,8 @@ class Indexer:
         del self.running[job.number]
         tasks = zip(job.tasks, outcome.records, strict=True)
         records = {task.path: record for task, record in tasks if job.number in self.pending.get(task.path, ())}
-        indexed = outcome.segment.paths if outcome.segment else []
-        self.index.discard_rows([path for path, record in records.items() if record.refusal])
-        self.index.discard_rows([path for path in indexed if path in records])
-        self.index.record(records)
-        if outcome.segment:
-            self.index.add(outcome.segment, [path in records for path in indexed])
+        buffers = {task.path: task.text for task in job.tasks if task.text is not None}
+        self.files.put(records, outcome.segment, buffers or None)
         for path in records:
             if later := tuple(number for number in self.pending.pop(path) if number > job.number):
                 self.pending[path] = later
@@ -124,8 +131,7 @@ class Indexer:
                 self._outdated.discard(path)
 
     def _task(self, path: str, language: str, size: int) -> Task:
-        record = self.index.records.get(path)
-        known = record.digest if record and not record.refusal and self.is_current(path) else None
+        known = None if path in self.files.refused else self.digest(path)
         return Task(path, language, self._is_code, size, known)
 
     def _start(self, tasks: list[Task], is_bulk: bool) -> None:

@@ -1,7 +1,7 @@
-"""Tells the truth about workspaces: the status, the notices, and why a file is missing."""
+"""What the user is told about workspaces: the status, the notices, and why a file is missing."""
 
+import asyncio
 import os
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -10,79 +10,78 @@ import numpy as np
 from fc_lsp import storage
 from fc_lsp.embedding.model import Model
 from fc_lsp.embedding.model_source import ModelSource
-from fc_lsp.files.languages import Languages
 from fc_lsp.files.reasons import EXPLANATIONS, Reason
 from fc_lsp.notices import Code, notice
 from fc_lsp.text import well_formed
 from fc_lsp.types import Content, Notice
+from fc_lsp.workspace.contents import EAGER
+from fc_lsp.workspace.snapshot import Snapshot
 from fc_lsp.workspace.status import FileStatus, FolderStatus, ModelStatus, RemoteStatus, Status, WatcherStatus
-from fc_lsp.workspace.writer import Workspace
+from fc_lsp.workspace.workspace import Workspace
+from fc_lsp.workspace.workspaces import Workspaces
 
 CUTS_RESULTS = frozenset(
     {Code.FC_INDEXING, Code.FC_TOO_MANY_FILES, Code.FC_FOLDER_UNUSABLE, Code.FC_INDEXING_FAILED, Code.FC_FILES_CHANGING}
 )
 
 
-def status(
-    workspaces: Sequence[Workspace], models: ModelSource[Model], remote: RemoteStatus, notices: list[Notice]
-) -> Status:
+def status(workspaces: Workspaces, models: ModelSource[Model], remote: RemoteStatus) -> Status:
     model = ModelStatus(well_formed(models.name), models.state, well_formed(models.problem), models.downloaded_bytes)
-    folders = [_folder_status(workspace) for workspace in workspaces]
-    ready = model.state != "loading" and all(folder.state == "ready" for folder in folders)
-    return Status("ready" if ready else "indexing", folders, model, remote, notices)
+    looks = [workspace.look() for workspace in workspaces.values()]
+    folders = [_folder_status(snapshot, is_current) for snapshot, is_current in looks]
+    ready = model.state != "loading" and all(is_current for _, is_current in looks)
+    told = list(notices([snapshot for snapshot, _ in looks], workspaces.too_wide, models, EAGER))
+    return Status("ready" if ready else "indexing", folders, model, remote, told)
 
 
-def _folder_status(workspace: Workspace) -> FolderStatus:
-    workspace.watcher.flush()
-    caught_up = workspace.has_caught_up(["code"])
-    published = workspace.published
-    parts = [part for parts in published.parts.values() for part in parts]
-    skipped = Counter(workspace.tree.skipped if workspace.tree else ())
-    for indexer in list(workspace.indexes.disk.values()):
-        skipped.update(list(indexer.index.refused.values()))
-    contents = {str(content): sum(part.live_count for part in parts) for content, parts in published.parts.items()}
+def _folder_status(snapshot: Snapshot, is_current: bool) -> FolderStatus:
+    segments = list(snapshot.all_segments())
+    contents = {str(content): sum(each.live_count for each in own) for content, own in snapshot.segments.items()}
     return FolderStatus(
-        uri=Path(workspace.root).as_uri(),
-        path=well_formed(workspace.root),
-        state="ready" if caught_up else "indexing",
+        uri=Path(snapshot.root).as_uri(),
+        path=well_formed(snapshot.root),
+        state="ready" if is_current else "indexing",
         files=sum(contents.values()),
-        chunks=sum(int(np.diff(part.segment.place_starts).sum(where=part.live)) for part in parts),
-        pending=published.pending,
-        buffers=sum(part.live_count for part in parts if part.buffers is not None),
+        chunks=sum(int(np.diff(each.segment.place_starts).sum(where=each.live)) for each in segments),
+        pending=snapshot.pending,
+        buffers=sum(each.live_count for each in segments if each.buffers is not None),
         contents=contents,
-        skipped={reason.value: count for reason, count in sorted(skipped.items()) if count},
-        watcher=WatcherStatus(workspace.watcher.health, workspace.watcher.problem),
+        skipped={reason.value: count for reason, count in sorted(snapshot.skipped.items())},
+        watcher=WatcherStatus(snapshot.watcher_health, snapshot.watcher_problem),
     )
 
 
 def notices(
-    workspaces: Sequence[Workspace], models: ModelSource[Model], contents: Sequence[Content]
+    snapshots: Sequence[Snapshot], too_wide: Sequence[str], models: ModelSource[Model], contents: Sequence[Content]
 ) -> Iterator[Notice]:
-    if any(not each.failure and not each.published.incomplete.isdisjoint(contents) for each in workspaces):
+    for root in too_wide:
+        message = f"{root} is too wide to index. Open a project folder, or set `allow_home_folder`."
+        yield notice(Code.FC_FOLDER_UNUSABLE, message)
+    if any(not each.failure and not each.incomplete.isdisjoint(contents) for each in snapshots):
         yield notice(Code.FC_INDEXING, "Indexing is under way, so some hits may be missing. Search again in a moment.")
     if models.state == "missing":
         yield notice(Code.FC_MODEL_MISSING, model_advice(models))
-    for workspace in workspaces:
-        root, tree = workspace.root, workspace.tree
-        if workspace.failure or any(
-            Reason.FAILED in each.index.refused.values() for each in list(workspace.indexes.disk.values())
-        ):
-            cause = workspace.failure or "a worker kept dying"
-            yield notice(Code.FC_INDEXING_FAILED, f"Indexing {root} failed ({cause}). See the log, then reindex.")
-        if tree and tree.root_problem:
-            yield notice(
-                Code.FC_FOLDER_UNUSABLE, f"{root} {tree.root_problem}. It is indexed as soon as that is fixed."
-            )
-        if tree and tree.skipped[Reason.TOO_MANY]:
-            message = f"Only part of {root} is indexed. Raise the `max_files` setting, or `exclude` some folders."
-            yield notice(Code.FC_TOO_MANY_FILES, message)
-        if problem := workspace.upkeep.cache_problem:
-            message = (
-                f"The cache at {storage.cache_dir()} cannot be written ({problem}), so the index is kept in memory."
-            )
-            yield notice(Code.FC_CACHE_UNAVAILABLE, message + " Fix that, or set FC_LSP_CACHE_DIR.")
-        if workspace.watcher.health == "polling":
-            yield notice(Code.FC_WATCHER_POLLING, f"{root} is rescanned now and then: {workspace.watcher.problem}.")
+    for snapshot in snapshots:
+        yield from _folder_notices(snapshot)
+    if not snapshots and not too_wide:
+        yield notice(Code.FC_NO_FOLDER, "No folder is open, so nothing is indexed. Open a project folder.")
+
+
+def _folder_notices(snapshot: Snapshot) -> Iterator[Notice]:
+    root = snapshot.root
+    if snapshot.failure or Reason.FAILED in snapshot.skipped:
+        cause = snapshot.failure or "a worker kept dying"
+        yield notice(Code.FC_INDEXING_FAILED, f"Indexing {root} failed ({cause}). See the log, then reindex.")
+    if problem := snapshot.root_problem:
+        yield notice(Code.FC_FOLDER_UNUSABLE, f"{root} {problem}. It is indexed as soon as that is fixed.")
+    if Reason.TOO_MANY in snapshot.skipped:
+        message = f"Only part of {root} is indexed. Raise the `max_files` setting, or `exclude` some folders."
+        yield notice(Code.FC_TOO_MANY_FILES, message)
+    if problem := snapshot.cache_problem:
+        message = f"The cache at {storage.cache_dir()} cannot be written ({problem}), so the index is kept in memory."
+        yield notice(Code.FC_CACHE_UNAVAILABLE, message + " Fix that, or set FC_LSP_CACHE_DIR.")
+    if snapshot.watcher_health == "polling":
+        yield notice(Code.FC_WATCHER_POLLING, f"{root} is rescanned now and then: {snapshot.watcher_problem}.")
 
 
 def model_advice(models: ModelSource[Model]) -> str:
@@ -92,31 +91,24 @@ def model_advice(models: ModelSource[Model]) -> str:
     )
 
 
-def file_status(location: str, holder: tuple[Workspace, str] | None, languages: Languages) -> FileStatus:
+async def file_status(location: str, holder: tuple[Workspace, str] | None) -> FileStatus:
     if holder is None:
         return FileStatus(well_formed(location), False, "outside", "It is not in a workspace folder.")
     workspace, path = holder
     shown = well_formed(path)
-    if workspace.tree is None:
-        return FileStatus(shown, False, "pending", "The folder is still being scanned.")
-    if os.path.isdir(location) and not os.path.islink(location):
-        verdict = workspace.tree.judge(path + "/a.py")
-        if not isinstance(verdict, Reason):
-            return FileStatus(shown, True, None, "It is a folder whose files are indexed.")
-    else:
-        verdict = workspace.tree.judge(path)
-    if not isinstance(verdict, Reason):
-        content = languages.content(verdict)
-        for part in workspace.published.parts.get(content, ()):
-            if (row := part.segment.rows.get(path)) is not None and part.live[row]:
-                origin = ", from its unsaved text" if part.buffers is not None else ""
-                hint = "" if content == "code" else f" Search it with `in:{content}`."
-                return FileStatus(
-                    shown, True, None, f"It is indexed as {part.segment.languages[row]} {content}{origin}.{hint}"
-                )
-        if path not in workspace.buffers and not os.path.lexists(location):
-            return FileStatus(shown, False, "missing", "There is no such file.")
-        verdict = workspace.indexes.refusal(content, path) or verdict
+    is_folder = os.path.isdir(location) and not os.path.islink(location)
+    verdict = await asyncio.wrap_future(workspace.judge(path + "/a.py" if is_folder else path))
+    snapshot = workspace.snapshot
     if isinstance(verdict, Reason):
         return FileStatus(shown, False, verdict.value, f"It is not indexed: {EXPLANATIONS[verdict]}.")
+    if is_folder and verdict:
+        return FileStatus(shown, True, None, "It is a folder whose files are indexed.")
+    if found := snapshot.find(path):
+        content, indexed, row = found
+        origin = ", from its unsaved text" if indexed.buffers is not None else ""
+        hint = "" if content in EAGER else f" Search it with `in:{content}`."
+        message = f"It is indexed as {indexed.segment.languages[row]} {content}{origin}.{hint}"
+        return FileStatus(shown, True, None, message)
+    if path not in snapshot.buffers and not os.path.lexists(location):
+        return FileStatus(shown, False, "missing", "There is no such file.")
     return FileStatus(shown, False, "pending", "It is waiting to be indexed.")

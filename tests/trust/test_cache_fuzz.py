@@ -8,9 +8,8 @@ import psutil
 import pytest
 import xxhash
 
-from fc_lsp.index.cache.shelf import Shelf
-from fc_lsp.index.cache.store import Store
-from fc_lsp.index.live import LiveIndex, live_paths
+from fc_lsp.index.cache.folder import CacheFolder
+from fc_lsp.index.cache.manifest import IndexCache
 from fc_lsp.settings import Settings
 from tests.deep.test_fuzz import SECONDS, SEED
 from tests.support.shop import SHOP
@@ -38,24 +37,24 @@ def resealed(files):
     return {new: files[old]} | {name: xxhash.xxh3_64_digest(body) + body for name, body in bodies.items()}
 
 
-def load(shelf, files):
-    for path in shelf.folder.iterdir():
+def load(folder, files):
+    for path in folder.path.iterdir():
         path.unlink()
     for name, data in files.items():
-        (shelf.folder / name).write_bytes(data)
-    store, index = Store(shelf), LiveIndex("")
-    store.load("code", index)
-    arrays = [array.tobytes() for part in index.parts for array in part.segment.arrays().values()]
-    return store.load_listings(), (live_paths(index.parts), index.records, arrays)
+        (folder.path / name).write_bytes(data)
+    cache = IndexCache(folder)
+    segments, refused = cache.load("code")
+    arrays = [array.tobytes() for each in segments for array in (each.stamps, *each.segment.arrays().values())]
+    return cache.load_listings(), ({path for each in segments for path in each.paths()}, refused, arrays)
 
 
 @pytest.mark.timeout(SECONDS + 120)
 def test_any_cache_is_read_as_written_or_is_a_miss(box, monkeypatch):
     box.serve(SHOP).close()
     monkeypatch.setenv("FC_LSP_CACHE_DIR", str(box.cache))
-    shelf = Shelf(str(box.root), Settings())
-    clean = {path.name: path.read_bytes() for path in shelf.folder.iterdir() if path.name != "lock"}
-    listings, index = load(shelf, clean)
+    folder = CacheFolder(str(box.root), Settings())
+    clean = {path.name: path.read_bytes() for path in folder.path.iterdir() if path.name != "lock"}
+    listings, index = load(folder, clean)
     assert listings and "src/net/retry.go" in index[0]
     process, until = psutil.Process(), time.monotonic() + SECONDS
     memory_before = process.memory_info().rss
@@ -65,11 +64,11 @@ def test_any_cache_is_read_as_written_or_is_a_miss(box, monkeypatch):
         files = clean | {victim: damaged(rng, clean[victim])}
         try:
             if tried % 4:
-                load(shelf, resealed(files))
+                load(folder, resealed(files))
             else:
-                found_listings, found_index = load(shelf, files)
+                found_listings, found_index = load(folder, files)
                 assert found_listings in (listings, {})
-                assert found_index in (index, (set(), {}, []))
+                assert found_index in (index, (set(), {}, []), (set(), index[1], []))
         except Exception as error:
             error.add_note(f"Input {SEED}/{tried}, in {victim}")
             raise

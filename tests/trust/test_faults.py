@@ -40,8 +40,8 @@ def profile(frame, event, argument):
 threading.setprofile(profile)
 """
 STAGES = {
-    "indexing": (("indexer.py", "live.py"), "writer", 1000),
-    "publishing": (("store.py", "cache.py", "storage.py"), "upkeep", 340),
+    "indexing": (("indexer.py", "segment_set.py"), "writer", 1000),
+    "publishing": (("manifest.py", "folder.py", "storage.py"), "upkeep", 340),
 }
 BAD_GRAMMAR = """
 import ctypes, itertools, fc_lsp.syntax.parsing as module

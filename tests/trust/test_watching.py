@@ -1,12 +1,16 @@
 """The watcher under strain. Most tests also run with the recursive watcher of macOS and Windows."""
 
+import os
 import shutil
 import signal
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
+from fc_lsp.files.watch import recursive
 from tests.support.sandbox import codes, eventually, write_files
 from tests.trust.common import (
     MARKED,
@@ -39,6 +43,7 @@ inotify_c.inotify_add_watch = add_watch
 @pytest.fixture(params=[pytest.param("", id="inotify", marks=linux_only), pytest.param(RECURSIVE, id="recursive")])
 def watched(request, box):
     inject(box, server=request.param)
+    box.watcher_code = request.param
     return box
 
 
@@ -148,6 +153,54 @@ def test_at_the_watch_limit_the_folder_is_polled(box, at_start):
     box.write(marked("toomany/b.py"))
     settles_on(editor, "toomany/a.py", "toomany/b.py")
     assert "max_user_watches" in box.run("doctor").stdout
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("mount", "kind", "state"),
+    [
+        ("", "nfs4", "polling"),
+        ("/..", "9p", "polling"),
+        ("/my share", "cifs", "polling"),
+        ("", "fuse.sshfs", "polling"),
+        ("", "fuse.gocryptfs", "watching"),
+        ("/node_modules", "nfs", "watching"),
+        ("/../home", "nfs", "watching"),
+    ],
+)
+def test_a_network_mount_is_polled(box, mount, kind, state):
+    point = os.path.normpath(f"{box.root}{mount}").replace(" ", r"\040")
+    table = write_files(box.home, {"mounts": f"disk / ext4 rw 0 0\nhost:/x {point} {kind} rw 0 0\n"}) / "mounts"
+    inject(box, server=f"import fc_lsp.files.watch.mounts as module\nmodule._MOUNT_TABLE = {str(table)!r}")
+    editor = box.serve(marked("my share/a.py", "node_modules/x.js"))
+    watcher = folder_status(editor)["watcher"]
+    assert (watcher["state"], kind in watcher["problem"], watches(editor) == 0) == (state, *[state == "polling"] * 2)
+    box.write(marked("my share/b.py"))
+    assert indexed(editor) == {"my share/a.py", "my share/b.py"}
+
+
+def test_a_waiting_search_scans_nothing(watched):
+    spy = """
+import fc_lsp.files.tree
+def scan(tree, real=fc_lsp.files.tree.Tree.scan):
+    print("scanning", file=sys.stderr, flush=True)
+    return real(tree)
+fc_lsp.files.tree.Tree.scan = scan
+"""
+    inject(watched, server=watched.watcher_code + spy)
+    editor = watched.serve(marked("a.py"))
+    for _ in range(5):
+        assert indexed(editor) == {"a.py"}
+    assert editor.stderr.count("scanning") == 1
+
+
+def test_on_windows_reading_a_file_raises_no_event(monkeypatch):
+    winapi = SimpleNamespace(WATCHDOG_FILE_NOTIFY_FLAGS=0x17F, FILE_NOTIFY_CHANGE_LAST_ACCESS=0x20)
+    monkeypatch.setitem(sys.modules, "watchdog.observers.winapi", winapi)
+    observers = SimpleNamespace(WindowsApiObserver=dict)
+    monkeypatch.setitem(sys.modules, "watchdog.observers.read_directory_changes", observers)
+    monkeypatch.setattr(recursive, "sys", SimpleNamespace(platform="win32"))
+    assert recursive._observer() == {"notify_filter": 0x15F}
 
 
 @linux_only

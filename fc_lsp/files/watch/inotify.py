@@ -56,6 +56,9 @@ class InotifyWatcher(Watcher):
         with self._lock:
             if self.health != "watching":
                 return
+            if problem := self.network_problem(folder):
+                self._give_up(problem)
+                return
             watch = inotify_c.inotify_add_watch(self._queue, os.fsencode(folder), _EVENTS)
             if watch >= 0:
                 if self._watches.get(folder) != watch:

@@ -1,6 +1,7 @@
 """macOS and Windows, where one recursive watch covers a tree at no cost per folder."""
 
 import os
+import sys
 from collections.abc import Callable
 
 from watchdog import events
@@ -18,16 +19,24 @@ _CHANGES: list[type[events.FileSystemEvent]] = [
 
 
 class RecursiveWatcher(Watcher, events.FileSystemEventHandler):
+    # These systems cannot be asked for the events that are still on their way, which take about 10 ms.
+    lag_seconds = 0.05
+
     def __init__(self, root: str, report: Callable[[list[str]], None]) -> None:
         Watcher.__init__(self, root, report)
         self._observer: BaseObserver | None = None
+        self._is_on_network = False
 
     def add(self, folder: str) -> None:
         """The root is added at each full scan, which is when a dead watch is replaced."""
-        if folder != self.root or (not self.root_was_replaced() and self._is_alive()):
+        if problem := self.network_problem(folder):
+            self.close()
+            self.fall_back_to_polling(problem)
+            self._is_on_network = True
+        if folder != self.root or self._is_on_network or (not self.root_was_replaced() and self._is_alive()):
             return
         self.close()
-        observer = Observer()
+        observer = _observer()
         try:
             observer.schedule(self, self.root, recursive=True, event_filter=_CHANGES)
             observer.start()
@@ -50,9 +59,9 @@ class RecursiveWatcher(Watcher, events.FileSystemEventHandler):
             self.report(paths)
 
     def flush(self) -> bool:
-        if self._observer is not None and not self._is_alive():
+        if self._observer is not None and (not self._is_alive() or self._identify_root() != self._root_identity):
             self.report([self.root])
-        return False
+        return self.health == "watching" and self._observer is not None
 
     def close(self) -> None:
         if self._observer is not None:
@@ -62,3 +71,14 @@ class RecursiveWatcher(Watcher, events.FileSystemEventHandler):
     def _is_alive(self) -> bool:
         observer = self._observer
         return observer is not None and observer.is_alive() and all(each.is_alive() for each in observer.emitters)
+
+
+def _observer() -> BaseObserver:
+    if sys.platform == "win32":
+        from watchdog.observers import winapi
+        from watchdog.observers.read_directory_changes import WindowsApiObserver
+
+        # By default, merely reading a file counts as a change.
+        wanted = winapi.WATCHDOG_FILE_NOTIFY_FLAGS & ~winapi.FILE_NOTIFY_CHANGE_LAST_ACCESS
+        return WindowsApiObserver(notify_filter=wanted)
+    return Observer()

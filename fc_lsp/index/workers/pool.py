@@ -80,8 +80,8 @@ class Pool:
 
     def _open_lane(self, is_bulk: bool) -> None:
         if self._lanes[is_bulk] < (core_count() if is_bulk else 1):
-            self._lanes[is_bulk] += 1
             threading.Thread(target=self._serve, args=(is_bulk,), name="index-lane", daemon=True).start()
+            self._lanes[is_bulk] += 1
 
     def _serve(self, is_bulk: bool) -> None:
         """A bulk lane keeps its worker, whose priority cannot rise again. The edit lane leaves its as the spare."""
@@ -109,7 +109,7 @@ class Pool:
             try:
                 worker = worker or self._take_worker()
                 return worker, _exchange(worker, job._replace(tasks=tasks, announce=deaths > 0), announced)
-            except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+            except (OSError, EOFError, ValueError, MemoryError, pickle.UnpicklingError):
                 self._retire(worker)
                 worker = None
             if announced and announced[-1] >= 0 and tasks[announced[-1]].use_grammar:

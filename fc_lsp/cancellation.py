@@ -1,0 +1,43 @@
+"""Work that starts on the event loop, moves to a thread if it proves slow, and stops when its request is cancelled."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from contextvars import ContextVar, copy_context
+from typing import TypeVar
+
+# Nearly every search ends within this, and is spared the two thread switches.
+_ON_LOOP_SECONDS = 0.025
+
+Result = TypeVar("Result")
+_must_stop: ContextVar[Callable[[], bool]] = ContextVar("must_stop", default=lambda: False)
+
+
+class _Stopped(BaseException):
+    """Not an `Exception`, so that no handler on the way takes it for a fault."""
+
+
+def checkpoint() -> None:
+    """Call this between stages and in long loops, at points where the work can be abandoned."""
+    if _must_stop.get()():
+        raise _Stopped
+
+
+async def run_cancellably(work: Callable[[], Result], *, slow: bool = False) -> Result:
+    """Work that overstays on the loop starts again on a thread, so it must be safe to repeat. `slow` starts there."""
+    if not slow:
+        deadline = time.monotonic() + _ON_LOOP_SECONDS
+        with suppress(_Stopped):
+            return copy_context().run(_run_until, lambda: time.monotonic() > deadline, work)
+    cancelled = threading.Event()
+    try:
+        return await asyncio.to_thread(_run_until, cancelled.is_set, work)
+    finally:
+        cancelled.set()
+
+
+def _run_until(must_stop: Callable[[], bool], work: Callable[[], Result]) -> Result:
+    _must_stop.set(must_stop)
+    return work()

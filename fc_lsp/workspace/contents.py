@@ -1,0 +1,133 @@
+"""For each kind of content in a workspace: its files on disk, and its unsaved buffers on top of them."""
+
+import os
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
+
+from fc_lsp.embedding.model import Model
+from fc_lsp.files.languages import Languages
+from fc_lsp.files.reading import UNTRUSTED, digest_of, settled_stamp
+from fc_lsp.files.reasons import Reason
+from fc_lsp.files.tree import Tree
+from fc_lsp.index.live_segment import LiveSegment, without
+from fc_lsp.types import CONTENTS, Content
+from fc_lsp.workspace.documents import Document
+from fc_lsp.workspace.freshness import Progress
+from fc_lsp.workspace.indexer import Indexer
+
+# Indexed from the start, and what `ready` stands for. The other kinds are indexed on their first use.
+EAGER: tuple[Content, ...] = ("code",)
+
+
+class Contents:
+    def __init__(self, root: str, languages: Languages, tree: Tree, make_indexer: Callable[[Content], Indexer]) -> None:
+        self.disk: dict[Content, Indexer] = {}  # The kinds in use.
+        self.unsaved = {content: make_indexer(content) for content in CONTENTS}
+        self.buffers: dict[str, bytes] = {}  # The text of each open document that counts.
+        self.model: Model | None = None
+        self._root, self._languages, self._tree = root, languages, tree
+        self._documents: dict[str, Document] = {}
+        self._unchecked_documents: set[str] = set()
+        self._unindexed_stamps: dict[str, int] = {}
+
+    def activate(self, content: Content, indexer: Indexer, model: Model | None) -> bool:
+        """Bring in a kind of content as the cache had it, and index what has changed. Returns whether files went."""
+        self.use_model(model)
+        files = {path: each for path, each in self._tree.files() if self._languages.content(each) == content}
+        gone = indexer.files.paths() - files.keys()
+        indexer.remove(gone)
+        indexer.use_model(model)
+        self.disk[content] = indexer
+        indexer.check_files(files.items(), urgent=False)
+        self.recheck_documents()
+        return bool(gone)
+
+    def use_model(self, model: Model | None) -> None:
+        if model is not self.model:
+            self.model = model
+            self.check_files({path for each in self.disk.values() for path in each.use_model(model)}, urgent=False)
+            self.recheck_documents(path for each in self.unsaved.values() for path in each.use_model(model))
+
+    def distrust(self, folder: str) -> None:
+        """Have the next check index a folder's files again. The root is ""."""
+        for indexer in self.disk.values():
+            indexer.distrust(folder and folder + "/")
+
+    def check_files(self, paths: Collection[str], urgent: bool) -> int:
+        """Returns how many may have changed, counting content that is not in use, since deep search reads it."""
+        languages = {path: self._tree.language(path) for path in paths}
+        changed = 0
+        for content, indexer in self.disk.items():
+            own = {path: each for path, each in languages.items() if each and self._languages.content(each) == content}
+            indexer.remove(languages.keys() - own.keys())
+            changed += indexer.check_files(own.items(), urgent)
+        for path, language in languages.items():
+            if language and self._languages.content(language) not in self.disk:
+                with suppress(OSError):
+                    stamp = settled_stamp(os.lstat(os.path.join(self._root, path)))
+                    changed += stamp == UNTRUSTED or stamp != self._unindexed_stamps.get(path)
+                    self._unindexed_stamps[path] = stamp
+        return changed
+
+    def set_documents(self, documents: Mapping[str, Document | None]) -> None:
+        self._unchecked_documents.update(documents)
+        for path, document in documents.items():
+            if document is None:
+                self._documents.pop(path, None)
+            else:
+                self._documents[path] = document
+
+    def recheck_documents(self, paths: Iterable[str] | None = None) -> None:
+        """Mark the open documents among those paths, or all of them, for `check_documents`."""
+        self._unchecked_documents.update(self._documents if paths is None else self._documents.keys() & paths)
+
+    def check_documents(self) -> None:
+        """Index the marked buffers that need it. One that equals its file is served from the file's segment."""
+        paths, self._unchecked_documents = self._unchecked_documents, set()
+        languages = {path: language for path in paths if (language := self._admit(path))}
+        for content, disk in self.disk.items():
+            unsaved, needed, changed = self.unsaved[content], set(), []
+            for path, language in languages.items():
+                if self._languages.content(language) == content:
+                    digest = digest_of(text := self.buffers[path])
+                    if disk.digest(path) != digest:
+                        needed.add(path)
+                        if unsaved.expected_digest(path) != digest:
+                            changed.append((path, language, text))
+            unsaved.remove(paths - needed)
+            unsaved.index_buffers(changed)
+
+    def segments(self, content: Content) -> tuple[LiveSegment, ...]:
+        unsaved = self.unsaved[content].files
+        return (*without(self.disk[content].files.segments, unsaved.paths()), *unsaved.segments)
+
+    def refusal(self, path: str) -> Reason | None:
+        """Why a file's text was not indexed; its unsaved text, if it has any."""
+        records = (indexer.files.record(path) for indexer in (*self.unsaved.values(), *self.disk.values()))
+        return next((record.refusal for record in records if record), None)
+
+    def caught_up(self) -> frozenset[Content]:
+        return frozenset(content for content, indexer in self.disk.items() if not indexer.pending)
+
+    def progress(self, is_built: bool) -> Progress:
+        buffer_jobs = frozenset(number for indexer in self.unsaved.values() for number in indexer.running)
+        file_jobs = [(job, content) for content, indexer in self.disk.items() for job in indexer.running.values()]
+        return Progress(
+            is_built,
+            self.caught_up(),
+            buffer_jobs,
+            quick_jobs=buffer_jobs.union(job.number for job, _ in file_jobs if not job.is_bulk),
+            bulk_jobs={job.number: content for job, content in file_jobs if job.is_bulk},
+        )
+
+    def _admit(self, path: str) -> str | None:
+        """Put a document in `buffers` and return its language, if it counts."""
+        self.buffers.pop(path, None)
+        document = self._documents.get(path)
+        if document is None or not (document.is_edited or os.path.lexists(os.path.join(self._root, path))):
+            return None
+        language = self._tree.judge(path)
+        if isinstance(language, Reason):
+            return None
+        self.buffers[path] = document.text
+        return language

@@ -1,0 +1,186 @@
+"""Whether the last snapshot is good enough for a request, and if not, when one will be.
+
+This is a state machine with no threads, no clock and no files. Anyone may note a change or add a waiter. The writer
+takes turns: `take` hands it the changes that are due, and `settle` is told what it has published.
+"""
+
+import math
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
+
+from fc_lsp.types import Content
+
+# How long changes must have paused before the writer looks at them unasked, and how long it puts that off at most.
+_TYPING_PAUSE_SECONDS = 0.3
+_DISK_PAUSE_SECONDS = 0.03
+_MAX_DISK_DELAY_SECONDS = 0.5
+
+
+class Phase(Enum):
+    SCANNING = auto()  # Nothing is published yet.
+    BUILDING = auto()  # The first build is not yet whole and saved.
+    BUILT = auto()
+    FAILED = auto()  # The writer has stopped. Its last snapshot answers until the folder is opened again.
+    CLOSED = auto()
+
+
+class Stage(Enum):
+    """What a waiter is waiting for."""
+
+    TURN = auto()  # The writer has yet to take the changes that came before it.
+    CHECK = auto()  # It is finding out which files need indexing.
+    FILES = auto()
+    BUFFERS = auto()  # A file that was indexed again may have stopped standing in for its open document.
+    NOTHING = auto()
+
+
+class Work(NamedTuple):
+    """What one turn of the writer is to look at."""
+
+    documents: set[str]  # Opened, edited or closed.
+    saved: set[str]  # Known to have changed on disk.
+    noticed: set[str]  # Named by the watcher.
+    distrusted: set[str]  # Folders to index again, whatever their files' stamps say.
+    contents: frozenset[Content]  # Every kind of content that has been asked for.
+
+
+class Progress(NamedTuple):
+    """What is still under way in a published snapshot. Jobs go by their numbers."""
+
+    is_built: bool = False
+    caught_up: frozenset[Content] = frozenset()  # Loaded, with no file waiting to be indexed.
+    buffer_jobs: frozenset[int] = frozenset()
+    quick_jobs: frozenset[int] = frozenset()  # For a few files or buffers.
+    bulk_jobs: Mapping[int, Content] = {}
+
+
+@dataclass(eq=False)
+class _Waiter:
+    release: Callable[[], None]
+    wholly: bool = False
+    contents: Collection[Content] = ()
+    not_before: float = 0
+    stage: Stage = Stage.TURN
+    jobs: frozenset[int] = frozenset()  # Fixed on entering a stage, so that later changes cannot keep it waiting.
+
+    def advance(self, progress: Progress) -> None:
+        running = progress.quick_jobs.union(job for job, each in progress.bulk_jobs.items() if each in self.contents)
+        if self.stage is Stage.CHECK:
+            self.stage, self.jobs = Stage.FILES, running
+        if self.stage is Stage.FILES and self.jobs.isdisjoint(running):
+            self.stage, self.jobs = Stage.BUFFERS, progress.buffer_jobs
+        if self.stage is Stage.BUFFERS and self.jobs.isdisjoint(running) and (progress.is_built or not self.contents):
+            self.stage = Stage.NOTHING
+
+
+class _Backlog:
+    """Paths that have been noted and not yet taken."""
+
+    def __init__(self, pause: float = 0, max_delay: float = math.inf) -> None:
+        self.paths: set[str] = set()
+        self.due = self._deadline = math.inf
+        self._pause, self._max_delay = pause, max_delay
+
+    def note(self, paths: Iterable[str], now: float) -> None:
+        self.paths.update(paths)
+        self._deadline = min(self._deadline, now + self._max_delay)
+        self.due = min(now + self._pause, self._deadline)
+
+    def take(self, now: float, hurry: bool = False) -> set[str]:
+        if self.due > now and not hurry:
+            return set()
+        taken, self.paths = self.paths, set()
+        self.due = self._deadline = math.inf
+        return taken
+
+
+class Freshness:
+    """Every request sees the edits that its editor made before it. One that waits `wholly` sees the disk too."""
+
+    def __init__(self, contents: Iterable[Content], is_restart: bool = False) -> None:
+        """A restart counts as an edit, so that even a request that does not wait sees its outcome."""
+        self.phase = Phase.SCANNING
+        self.documents = _Backlog(_TYPING_PAUSE_SECONDS)
+        self.saved = _Backlog()
+        self.noticed = _Backlog(_DISK_PAUSE_SECONDS, _MAX_DISK_DELAY_SECONDS)
+        self.distrusted = _Backlog()
+        self._contents = frozenset(contents)
+        self._taken: Work | None = None  # Set during the writer's turn.
+        self._progress = Progress()
+        self._waiters: list[_Waiter] = []
+        # Follows the edits of the last turn to have any.
+        self._last_edit = _Waiter(lambda: None, stage=Stage.CHECK if is_restart else Stage.NOTHING)
+
+    @property
+    def has_ended(self) -> bool:
+        return self.phase in (Phase.FAILED, Phase.CLOSED)
+
+    @property
+    def due(self) -> float:
+        """When the writer next has something to take."""
+        backlogs = (self.documents, self.saved, self.noticed, self.distrusted)
+        waiting = (waiter.not_before for waiter in self._waiters if waiter.stage is Stage.TURN)
+        return min(*(backlog.due for backlog in backlogs), *waiting)
+
+    def use(self, contents: Collection[Content]) -> bool:
+        """Returns whether any of them is asked for the first time, and so needs a turn of the writer."""
+        is_new = not self._contents.issuperset(contents)
+        self._contents = self._contents.union(contents)
+        return is_new
+
+    def has_edits(self) -> bool:
+        """Whether the snapshot holds every edit, which is all that a request needs unless it waits wholly."""
+        noted = self.documents.paths or self.saved.paths or self.distrusted.paths
+        indexing = self._last_edit.stage is not Stage.NOTHING or self._progress.buffer_jobs
+        return self.has_ended or not (noted or indexing)
+
+    def has_disk(self, contents: Collection[Content]) -> bool:
+        """Whether the snapshot holds every change that the watcher has named, and all files of those kinds."""
+        noted = self.noticed.paths or self.distrusted.paths or (self._taken and self._taken.noticed)
+        return self.has_ended or (
+            self.phase is Phase.BUILT and not noted and self._progress.caught_up.issuperset(contents)
+        )
+
+    def wait(self, release: Callable[[], None], contents: Collection[Content] | None, not_before: float = 0) -> None:
+        """Call `release` once the edits so far are published; with `contents`, all that `has_disk` asks for too."""
+        if self.has_ended:
+            release()
+        else:
+            self._waiters.append(_Waiter(release, contents is not None, contents or (), not_before))
+
+    def take(self, now: float) -> Work:
+        newcomers = [waiter for waiter in self._waiters if waiter.stage is Stage.TURN and waiter.not_before <= now]
+        for waiter in newcomers:
+            waiter.stage = Stage.CHECK
+        self._taken = work = Work(
+            self.documents.take(now, hurry=bool(newcomers)),
+            self.saved.take(now),
+            self.noticed.take(now, hurry=any(waiter.wholly for waiter in newcomers)),
+            self.distrusted.take(now),
+            self._contents,
+        )
+        if work.documents or work.saved or work.distrusted:
+            self._last_edit.stage = Stage.CHECK
+        if work.distrusted:
+            self._progress = self._progress._replace(caught_up=frozenset())
+        return work
+
+    def settle(self, progress: Progress) -> None:
+        """The turn is over, and its snapshot is published."""
+        if self.has_ended:
+            return
+        self.phase = Phase.BUILT if progress.is_built else Phase.BUILDING
+        self._taken, self._progress = None, progress
+        self._last_edit.advance(progress)
+        for waiter in list(self._waiters):
+            waiter.advance(progress)
+            if waiter.stage is Stage.NOTHING:
+                self._waiters.remove(waiter)
+                waiter.release()
+
+    def end(self, phase: Phase) -> None:
+        self.phase = phase
+        while self._waiters:
+            self._waiters.pop().release()

@@ -1,0 +1,133 @@
+"""The freshness state machine, driven by hand: no threads, no clock and no files."""
+
+import math
+
+import pytest
+
+from fc_lsp.workspace.freshness import Freshness, Phase, Progress
+
+IDLE = Progress(is_built=True, caught_up=frozenset({"code"}))
+
+
+def busy(quick=(), buffers=(), bulk=None, is_built=True):
+    return Progress(is_built, frozenset(), frozenset(buffers), frozenset({*quick, *buffers}), bulk or {})
+
+
+def turn(freshness, progress=IDLE, now=0):
+    work = freshness.take(now)
+    freshness.settle(progress)
+    return work
+
+
+def waiter(freshness, contents=None, not_before=0):
+    """A list that gets an entry when the waiter is released."""
+    released = []
+    freshness.wait(lambda: released.append(True), contents, not_before)
+    return released
+
+
+@pytest.fixture
+def built():
+    freshness = Freshness(["code"])
+    turn(freshness)
+    return freshness
+
+
+def test_the_phases_of_a_first_build():
+    freshness = Freshness(["code"])
+    released = waiter(freshness, ["code"])
+    assert (freshness.phase, freshness.has_edits(), freshness.has_disk(["code"])) == (Phase.SCANNING, True, False)
+    turn(freshness, busy(bulk={1: "code"}, is_built=False))
+    turn(freshness, IDLE._replace(is_built=False))
+    assert (freshness.phase, released) == (Phase.BUILDING, [])
+    turn(freshness)
+    assert (freshness.phase, released, freshness.has_disk(["code"])) == (Phase.BUILT, [True], True)
+    assert freshness.due == math.inf
+
+
+def test_an_edit_is_behind_until_its_job_is_published(built):
+    built.saved.note(["a.py"], 0)
+    assert not built.has_edits()
+    assert built.take(0).saved == {"a.py"}
+    assert not built.has_edits()
+    built.settle(busy(quick=[1]))
+    assert not built.has_edits()
+    turn(built, busy(quick=[2]))
+    assert built.has_edits()
+
+
+def test_a_change_on_disk_holds_up_only_those_who_wait_wholly(built):
+    built.noticed.note(["/a.py"], 0)
+    assert (built.has_edits(), built.has_disk(["code"])) == (True, False)
+    waiter(built)
+    assert turn(built).noticed == set()
+    waiter(built, ["code"])
+    assert built.take(0).noticed == {"/a.py"}
+    assert not built.has_disk(["code"])
+    built.settle(IDLE)
+    assert built.has_disk(["code"])
+
+
+def test_typing_is_taken_when_it_pauses_or_when_someone_asks(built):
+    built.documents.note(["a.py"], 0)
+    built.documents.note(["a.py"], 0.2)
+    assert (built.due, turn(built, now=0.4).documents) == (0.5, set())
+    waiter(built)
+    assert (built.due, turn(built, now=0.4).documents) == (0, {"a.py"})
+
+
+def test_a_disk_that_never_rests_is_still_looked_at(built):
+    for step in range(100):
+        built.noticed.note(["/log.py"], step / 100)
+    assert built.due == 0.5
+
+
+def test_later_changes_cannot_keep_a_waiter_waiting(built):
+    released = waiter(built, ["code"])
+    turn(built, busy(quick=[1]))
+    turn(built, busy(quick=[2], buffers=[3]))
+    assert not released
+    turn(built, busy(quick=[2, 4], buffers=[5]))
+    assert released
+
+
+def test_a_waiter_that_comes_during_a_turn_waits_for_the_next(built):
+    built.take(0)
+    built.saved.note(["a.py"], 0)
+    released = waiter(built)
+    built.settle(IDLE)
+    assert not released
+    assert (turn(built).saved, released) == ({"a.py"}, [True])
+
+
+def test_bulk_work_holds_up_only_those_who_want_its_content(built):
+    assert (built.use(["docs"]), built.use(["code", "docs"])) == (True, False)
+    for_edits, for_code, for_docs = waiter(built), waiter(built, ["code"]), waiter(built, ["docs"])
+    assert turn(built, busy(bulk={1: "docs"})).contents == {"code", "docs"}
+    assert (for_edits, for_code, for_docs) == ([True], [True], [])
+
+
+def test_a_waiter_lets_a_slow_watcher_report_first(built):
+    released = waiter(built, ["code"], not_before=0.05)
+    turn(built)
+    built.noticed.note(["/a.py"], 0.04)
+    assert (released, built.due) == ([], 0.05)
+    assert (turn(built, now=0.05).noticed, released) == ({"/a.py"}, [True])
+
+
+def test_a_restart_counts_as_an_edit():
+    freshness = Freshness(["code"], is_restart=True)
+    assert not freshness.has_edits()
+    turn(freshness)
+    assert freshness.has_edits()
+
+
+@pytest.mark.parametrize("phase", [Phase.FAILED, Phase.CLOSED])
+def test_nobody_waits_for_a_writer_that_has_stopped(built, phase):
+    built.saved.note(["a.py"], 0)
+    before = waiter(built, ["docs"])
+    built.take(0)
+    built.end(phase)
+    built.settle(IDLE)
+    assert (before, waiter(built), built.phase) == ([True], [True], phase)
+    assert built.has_edits() and built.has_disk(["docs"])

@@ -183,6 +183,8 @@ def _answer(client: Client, case: Case, refine: bool) -> Answer:
         corpus.log(f"{case.repository.name}: refused: {error.message}")
         return Answer([])
     seconds = time.perf_counter() - start
+    if not result["complete"]:
+        raise RuntimeError(f"An answer in {case.folder} is incomplete: {result['notices']}")
     return Answer(case.counted(servers.places(result)), [each["code"] for each in result.get("notices", ())], seconds)
 
 

@@ -37,6 +37,7 @@ class Server(NamedTuple):
             "SEMBLE_GRAMMARS_CACHE_DIR": str(grammar_dir()),
             "SEMBLE_MODEL_NAME": str(self.model or state / "no-model"),
             "FC_LSP_REFINE_MODEL": str(self.refiner or "off"),
+            "PYTHONPATH": str(self.project),
             "HF_HUB_OFFLINE": "1",
         }
 

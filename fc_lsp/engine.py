@@ -17,11 +17,14 @@ from fc_lsp.deep.view import View
 from fc_lsp.embedding.model_source import EMBEDDING, ModelSource
 from fc_lsp.errors import UserError
 from fc_lsp.files.languages import Languages
+from fc_lsp.files.locations import relative, root_of
 from fc_lsp.files.reading import read_source
 from fc_lsp.files.reasons import EXPLANATIONS
 from fc_lsp.index.live_segment import StaleError
 from fc_lsp.index.workers.pool import Pool, Worker
+from fc_lsp.navigate.outline import Outline, outline
 from fc_lsp.navigate.related import Selected, related
+from fc_lsp.navigate.uses import names
 from fc_lsp.notices import Code, notice
 from fc_lsp.search import flow
 from fc_lsp.search.corpus import Corpus
@@ -106,6 +109,13 @@ class Engine:
         request, typed = take_filters(msgspec.structs.replace(request, query=well_formed(request.query)))
         if not request.query:
             raise UserError("The query is blank. Say what to look for, such as: where are retries scheduled")
+        if (name := names.asked_name(request.query)) and (request.mode == "local" or request.query.startswith("uses:")):
+            content = "all" if request.content == Options().content else request.content
+            found = await self.uses(name, msgspec.structs.replace(request, content=content), typed)
+            if found.hits or request.query.startswith("uses:"):
+                return found
+            # "Where is caching used?" may name no code at all.
+            request = msgspec.structs.replace(request, limit=min(request.limit, Options().limit))
         wanted = self._filter(request, typed)
         local = await self._answer(request, wanted, partial(flow.search, text=request.query, options=request), typed)
         if request.mode == "local" or not self.workspaces:
@@ -118,17 +128,7 @@ class Engine:
         wanted = self._filter(options)
         location = os.path.realpath(selection.location)
         holders = self.workspaces.holders(location)
-        if document := self.workspaces.documents.get(location):
-            text = document.text
-        else:
-            source = read_source(location, self.settings.max_file_bytes)
-            if source.refusal:
-                cause = EXPLANATIONS[source.refusal] if os.path.lexists(location) else "there is no such file"
-                raise UserError(f"Cannot look for code related to {selection.location}: {cause}.")
-            text = source.text
-        lines = text.decode().split("\n")
-        if not 0 <= selection.first < len(lines):
-            raise UserError(f"{selection.location} has no line {selection.first + 1}.")
+        lines = self.lines_of(selection.location, selection.first)
 
         def find(corpus: Corpus, allowed: NDArray[np.bool_]) -> SearchResult:
             file = next((file for each, path in holders if (file := corpus.find(each.root, path)) is not None), None)
@@ -136,6 +136,47 @@ class Engine:
             return related(corpus, allowed, Selected(file, path, lines, selection.first, selection.last), options)
 
         return await self._answer(options, wanted, find)
+
+    async def uses(self, name: str, options: Options, typed: Options | None = None) -> SearchResult:
+        from fc_lsp.navigate.uses.finding import uses  # Its tables would slow every start.
+
+        wanted = self._filter(options, *filter(None, [typed]), most_hits=names.MAX_USES)
+        find = partial(uses, name=names.parse_name(name), limit=options.limit)
+        result = await self._answer(options, wanted, find, typed, slow=True)
+        return msgspec.structs.replace(result, total=result.total or 0)
+
+    async def outline(self, location: str) -> Outline:
+        """Of a file or a folder, once the index has caught up. Docs count only if there is nothing else."""
+        real, found = os.path.realpath(location), list[Outline]()
+        root = root_of(real, self.workspaces)
+
+        def find(corpus: Corpus, allowed: NDArray[np.bool_]) -> SearchResult:
+            found[:] = filter(None, [outline(corpus, allowed, root or "", relative(root or "", real) or "")])
+            return SearchResult()
+
+        for options in (Options(wait=True), Options(wait=True, content="all")) if root else ():
+            await self._answer(options, self._filter(options), find, slow=True)
+            if found:
+                return found[0]
+        file = (await self.explain(location)).file
+        cause = file.message if file and not file.indexed else "No file in it is indexed."
+        raise UserError(f"Cannot outline {location}. {cause}")
+
+    def lines_of(self, location: str, needed: int) -> list[str]:
+        """The present text of a file, saved or not, which must have that 0-based line."""
+        real = os.path.realpath(location)
+        if document := self.workspaces.documents.get(real):
+            text = document.text
+        else:
+            source = read_source(real, self.settings.max_file_bytes)
+            if source.refusal:
+                cause = EXPLANATIONS[source.refusal] if os.path.lexists(real) else "there is no such file"
+                raise UserError(f"Cannot read {location}: {cause}.")
+            text = source.text
+        lines = text.decode().split("\n")
+        if not 0 <= needed < len(lines):
+            raise UserError(f"{location} has no line {needed + 1}. Its last is {len(lines) - (not lines[-1])}.")
+        return lines
 
     async def catch_up(self, contents: Sequence[Content], wholly: bool) -> None:
         await self.workspaces.catch_up(contents, wholly)
@@ -165,8 +206,10 @@ class Engine:
             self.workspaces.wake()
         self._on_change()
 
-    def _filter(self, *requests: Options) -> Filter:
-        if not 1 <= requests[0].limit <= self.settings.max_results:
+    def _filter(self, *requests: Options, most_hits: int | None = None) -> Filter:
+        if most_hits and not 1 <= requests[0].limit <= most_hits:
+            raise UserError(f"`limit` must be from 1 to {most_hits}.")
+        if not most_hits and not 1 <= requests[0].limit <= self.settings.max_results:
             raise UserError(f"`limit` must be from 1 to {self.settings.max_results} (the `max_results` setting).")
         most = self.settings.max_query_length
         if sum(map(len, (*requests[0].include, *requests[0].exclude, *requests[0].languages))) > most:

@@ -40,6 +40,10 @@ def inert(message: str) -> str:
     return printable(message).replace("](", "]\u200b(").replace("$(", "$\u200b(")
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def width(text: str, encoding: Encoding) -> int:
     """How many columns the text takes."""
     if encoding == "utf-32" or text.isascii():

@@ -7,6 +7,9 @@ _EXAMPLES = """examples:
   fc-lsp search "where are retries scheduled"
   fc-lsp search "Session.send lang:python -path:tests" ~/src/requests
   fc-lsp search '"connection reset"' --vimgrep
+  fc-lsp search "where is a token refreshed" --budget 1500 ../service ../library
+  fc-lsp uses Session.send
+  fc-lsp outline src/app.py
   fc-lsp related src/app.py:120
   fc-lsp status --why src/generated.py
 
@@ -18,6 +21,14 @@ class _Parser(argparse.ArgumentParser):
         from fc_lsp.text import printable
 
         super().error(printable(message))
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> tuple[Any, list[str]]:
+        """Takes folders that follow an option too, which argparse leaves over."""
+        arguments, rest = super().parse_known_args(args, namespace)
+        if hasattr(arguments, "paths"):
+            arguments.paths = [*arguments.paths, *(each for each in rest if not each.startswith("-"))]
+            rest = [each for each in rest if each.startswith("-")]
+        return arguments, rest
 
 
 def make_parser(version: str) -> argparse.ArgumentParser:
@@ -34,7 +45,7 @@ def make_parser(version: str) -> argparse.ArgumentParser:
     _add_remote_limits(parser, "")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
-    search = _command(commands, "search", "search a folder")
+    search = _command(commands, "search", "search one or more folders")
     search.add_argument(
         "query",
         metavar="QUERY",
@@ -47,6 +58,14 @@ def make_parser(version: str) -> argparse.ArgumentParser:
         "--deep", dest="mode", action="store_const", const="hybrid", help="have SWE-grep verify and widen the hits"
     )
     _add_remote_limits(search, "search_")
+
+    uses = _command(commands, "uses", "list every line that holds a name, and how it is used")
+    uses.add_argument("name", metavar="NAME", help="a name, or Class.method")
+    _add_search_options(uses, ranks=False)
+
+    outline = _command(commands, "outline", "list a file's definitions, or a folder's files with their main ones")
+    outline.add_argument("file", metavar="FILE", help="a file or a folder")
+    _add_output_options(outline)
 
     related = _command(commands, "related", "find code like the code at a line")
     related.add_argument("place", metavar="FILE:LINE", help="a line, or a range as FILE:FIRST-LAST")
@@ -87,9 +106,13 @@ def _add_path(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _add_search_options(parser: argparse.ArgumentParser) -> None:
-    _add_path(parser)
-    parser.add_argument("-n", "--limit", type=int, default=10, metavar="N", help="how many hits (10)")
+def _add_paths(parser: argparse.ArgumentParser, default: str = "this repository, else the current folder") -> None:
+    parser.add_argument("paths", metavar="PATH", nargs="*", default=[], help=f"the folders (default: {default})")
+
+
+def _add_search_options(parser: argparse.ArgumentParser, ranks: bool = True) -> None:
+    _add_paths(parser)
+    parser.add_argument("-n", "--limit", type=int, metavar="N", help=f"how many hits ({10 if ranks else 500})")
     parser.add_argument("--include", action="append", default=[], metavar="GLOB", help="only this folder or glob")
     parser.add_argument("--exclude", action="append", default=[], metavar="GLOB", help="not this folder or glob")
     parser.add_argument(
@@ -102,11 +125,19 @@ def _add_search_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="only this language",
     )
-    parser.add_argument("--content", help="which files: code (the default), docs, config or all")
-    parser.add_argument("--explain", action="store_true", help="show the parts of each score")
+    parser.add_argument(
+        "--content", help=f"which files: code, docs, config or all (default: {'code' if ranks else 'all'})"
+    )
+    if ranks:
+        parser.add_argument("--explain", action="store_true", help="show the parts of each score")
+    _add_output_options(parser).add_argument("--vimgrep", action="store_true", help="print path:line:column:text")
+
+
+def _add_output_options(parser: argparse.ArgumentParser) -> Any:
     output = parser.add_mutually_exclusive_group()
-    output.add_argument("--json", action="store_true", help="print the SearchResult")
-    output.add_argument("--vimgrep", action="store_true", help="print path:line:column:text")
+    output.add_argument("--budget", type=int, metavar="TOKENS", help="print the most useful text that fits")
+    output.add_argument("--json", action="store_true", help="print the result as the server sends it")
+    return output
 
 
 def _add_remote_limits(parser: argparse.ArgumentParser, prefix: str) -> None:

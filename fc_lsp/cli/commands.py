@@ -5,8 +5,9 @@ import io
 import os
 import sys
 
+from fc_lsp.errors import UserError
 from fc_lsp.files.git import repository_root
-from fc_lsp.files.locations import require_folder
+from fc_lsp.files.locations import locate, require_folder, root_of
 from fc_lsp.settings import Settings, load_settings, narrow_remote, require_valid
 from fc_lsp.text import printable
 
@@ -32,7 +33,24 @@ def run(arguments: argparse.Namespace) -> int:
         return remote.run(arguments.action, folder_of(arguments.path), settings)
     from fc_lsp.cli import searching
 
-    return searching.run(arguments, folder_of(arguments.path), _settings(arguments))
+    return searching.run(arguments, _searched_folders(arguments), _settings(arguments))
+
+
+def _searched_folders(arguments: argparse.Namespace) -> list[str]:
+    """An outline's folder follows from its file, which is made absolute here."""
+    if arguments.command == "status":
+        return [folder_of(arguments.path)]
+    if arguments.command != "outline":
+        return [folder_of(path) for path in arguments.paths or [None]]
+    usual = folder_of(None)
+    location = os.path.realpath(locate(arguments.file, [usual], os.getcwd()))
+    if not os.path.exists(location):
+        raise UserError(f"There is no file or folder {arguments.file}.")
+    arguments.file = location
+    folder = location if os.path.isdir(location) else os.path.dirname(location)
+    # Outside a repository, the current folder may be too wide to index.
+    is_usable = root_of(location, [usual]) and usual not in (os.path.expanduser("~"), os.path.dirname(usual))
+    return [repository_root(folder) or (usual if is_usable else folder)]
 
 
 def folder_of(path: str | None) -> str:

@@ -1,15 +1,21 @@
 """Prints results and the status. Text from a workspace never reaches the terminal as a control code."""
 
 import json
+import math
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 
+from fc_lsp.files.locations import labels_of
+from fc_lsp.navigate.listings import outline_text
+from fc_lsp.navigate.outline import Outline
 from fc_lsp.present.status import describe_notice
+from fc_lsp.present.text import result_text
 from fc_lsp.present.wire import Wire
 from fc_lsp.text import printable
 from fc_lsp.types import Hit, Kind, Notice, SearchResult
@@ -18,27 +24,50 @@ _PREVIEW_LINES = 8
 _MAX_LINE = 400
 _BOLD, _DIM, _PATH, _ACCENT = "1", "2", "35", "32"
 
+Style = Literal["text", "json", "vimgrep"]
 
-def print_result(result: SearchResult, folder: str, style: str) -> None:
-    if style == "json":
-        value = Wire(lambda hit: Path(folder, hit.path).as_uri(), {}, "utf-16").result(result)
-        print(json.dumps(value, default=msgspec.to_builtins))
-    elif style == "vimgrep":
-        for hit in result.hits:
-            column = len(hit.cursor_line_text[: hit.selection[0]].encode()) + 1
-            print(
-                printable(f"{_shown_path(hit, folder)}:{hit.cursor_line}:{column}:{hit.cursor_line_text[:_MAX_LINE]}")
-            )
-    else:
-        colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-        blocks = ("\n".join(_describe_hit(hit, folder, colour)) for hit in result.hits)
-        print("\n\n".join(blocks), end="\n" if result.hits else "")
+
+class Printer:
+    def __init__(self, folders: Mapping[str, str], style: Style, room: float) -> None:
+        """`folders` has each as it was spelt, by its real path. `room` is the budget in characters."""
+        self._folders, self._style, self._room = folders, style, room
+        self._wire = Wire(lambda root, path: Path(folders[root], path).as_uri(), labels_of(folders), "utf-16")
+
+    def result(self, result: SearchResult) -> None:
+        if self._style == "json":
+            print(json.dumps(self._wire.result(result), default=msgspec.to_builtins))
+        elif self._style == "vimgrep":
+            for hit in result.hits:
+                column = len(hit.cursor_line_text[: hit.selection[0]].encode()) + 1
+                place = f"{self._openable(hit.root, hit.path)}:{hit.cursor_line}:{column}"
+                print(printable(f"{place}:{hit.cursor_line_text[:_MAX_LINE]}"))
+            if result.total and result.total > len(result.hits):
+                print(f"Cut: {result.total - len(result.hits):,} more. Raise --limit to see them.", file=sys.stderr)
+        elif not result.hits:
+            print(result_text(result, self._openable, math.inf, with_notices=False), file=sys.stderr)
+        elif result.total is not None or self._room < math.inf:
+            print(result_text(result, self._openable, self._room, with_notices=False))
+        else:
+            self._previews(result)
         sys.stdout.flush()
-        if not result.hits:
-            print("No hits.", file=sys.stderr)
-        elif result.follow_up and sys.stderr.isatty():
+        print_notices(result.notices)
+
+    def outline(self, outline: Outline) -> None:
+        is_json = self._style == "json"
+        print(json.dumps(self._wire.outline(outline)) if is_json else outline_text(outline, self._openable, self._room))
+
+    def _previews(self, result: SearchResult) -> None:
+        colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        blocks = ("\n".join(_describe_hit(hit, self._openable(hit.root, hit.path), colour)) for hit in result.hits)
+        print("\n\n".join(blocks), flush=True)
+        if result.follow_up and sys.stderr.isatty():
             print(_paint(f"\nNext, try: {printable(', '.join(result.follow_up))}", _DIM, colour), file=sys.stderr)
-    print_notices(result.notices)
+
+    def _openable(self, root: str, path: str) -> str:
+        """Relative to the current folder where the two are nested, so that it opens from here."""
+        location, here = Path(root, path), Path.cwd()
+        nested = location.is_relative_to(here) or here.is_relative_to(root)
+        return os.path.relpath(location, here) if nested else str(Path(self._folders[root], path))
 
 
 def print_notices(notices: Iterable[Notice]) -> None:
@@ -46,15 +75,8 @@ def print_notices(notices: Iterable[Notice]) -> None:
         print(describe_notice(notice), file=sys.stderr)
 
 
-def _shown_path(hit: Hit, folder: str) -> str:
-    """Relative to the current folder where the two are nested, so that it opens from here."""
-    location, here = Path(hit.root, hit.path), Path.cwd()
-    nested = location.is_relative_to(here) or here.is_relative_to(hit.root)
-    return os.path.relpath(location, here) if nested else str(Path(folder, hit.path))
-
-
-def _describe_hit(hit: Hit, folder: str, colour: bool) -> Iterator[str]:
-    place = _paint(printable(_shown_path(hit, folder)), _PATH, colour) + f":{hit.start_line}-{hit.end_line}"
+def _describe_hit(hit: Hit, path: str, colour: bool) -> Iterator[str]:
+    place = _paint(printable(path), _PATH, colour) + f":{hit.start_line}-{hit.end_line}"
     title = "" if hit.kind is Kind.FILE else "  " + _paint(printable(hit.title), _BOLD, colour)
     yield place + title + _paint("  [deep]", _ACCENT, colour) * (hit.source == "remote")
     room = shutil.get_terminal_size().columns - 8 if sys.stdout.isatty() else _MAX_LINE

@@ -1,4 +1,4 @@
-"""The commands that need an index: `search`, `related` and `status`."""
+"""The commands that need an index: `search`, `uses`, `outline`, `related` and `status`."""
 
 import argparse
 import asyncio
@@ -7,84 +7,84 @@ import os
 import re
 import sys
 import threading
-from typing import Any
 
-from fc_lsp.cli import output
+from fc_lsp.cli.output import Printer, Style, print_notices
 from fc_lsp.cli.waiting import await_model, index_progress
 from fc_lsp.engine import Engine
 from fc_lsp.errors import UserError
 from fc_lsp.files.locations import locate
+from fc_lsp.navigate.uses.names import UsesOptions
 from fc_lsp.notices import Code
 from fc_lsp.present import status as wording
-from fc_lsp.present.fields import parse
+from fc_lsp.present.fields import parse, parse_search
+from fc_lsp.present.text import BUDGETED_HITS, room_of
 from fc_lsp.settings import Settings
 from fc_lsp.text import printable
-from fc_lsp.types import CONTENTS, Options, SearchRequest, SearchResult, Selection
+from fc_lsp.types import CONTENTS, Options, SearchResult, Selection
 
 _PLACE = re.compile(r"(.+?):([1-9]\d*)(?:-([1-9]\d*)|:\d+)?", re.DOTALL)
 
 
-def run(arguments: argparse.Namespace, folder: str, settings: Settings) -> int:
-    return asyncio.run(_run(arguments, folder, settings))
+def run(arguments: argparse.Namespace, folders: list[str], settings: Settings) -> int:
+    return asyncio.run(_run(arguments, folders, settings))
 
 
-async def _run(arguments: argparse.Namespace, folder: str, settings: Settings) -> int:
+async def _run(arguments: argparse.Namespace, folders: list[str], settings: Settings) -> int:
     changed = threading.Event()
     engine = Engine(settings, settings, watch=False, on_change=changed.set)
     try:
-        if arguments.command == "search":
+        room = room_of(getattr(arguments, "budget", None))
+        if arguments.command in ("search", "uses"):
             # Bad input is refused before any download or indexing.
-            await engine.search(parse(_options(arguments) | {"query": arguments.query}, SearchRequest))
+            await _find(engine, arguments)
         await_model(engine.models, changed)
-        engine.add_folder(folder)
+        printer = Printer({engine.add_folder(folder): folder for folder in folders}, _style(arguments), room)
         async with index_progress(engine):
             if arguments.command == "status":
-                return await _status(engine, arguments, folder)
-            result = await _find(engine, arguments, folder)
+                return await _status(engine, arguments, folders)
+            if arguments.command == "outline":
+                printer.outline(await engine.outline(arguments.file))
+                return 0
+            result = await _find(engine, arguments)
         for notice in result.notices:
             if notice.code == Code.FC_FOLDER_UNUSABLE:
                 raise UserError(notice.message)
-        style = "json" if arguments.json else "vimgrep" if arguments.vimgrep else "text"
-        output.print_result(result, folder, style)
-        sys.stdout.flush()
+        printer.result(result)
         return 0 if result.hits else 1
     finally:
+        sys.stdout.flush()
         await engine.close()
 
 
-def _options(arguments: argparse.Namespace) -> dict[str, Any]:
-    return {
-        "limit": arguments.limit,
-        "include": tuple(arguments.include),
-        "exclude": tuple(arguments.exclude),
-        "languages": tuple(name for names in arguments.languages for name in names.split(",")),
-        "content": arguments.content,
-        "explain": arguments.explain,
-        "wait": True,
-    }
+def _style(arguments: argparse.Namespace) -> Style:
+    return "json" if arguments.json else "vimgrep" if getattr(arguments, "vimgrep", False) else "text"
 
 
-async def _find(engine: Engine, arguments: argparse.Namespace, folder: str) -> SearchResult:
+async def _find(engine: Engine, arguments: argparse.Namespace) -> SearchResult:
+    """The options have the names of the request's fields."""
+    languages = [name for names in arguments.languages for name in names.split(",")]
+    fields = vars(arguments) | {"languages": languages, "wait": True}
     if arguments.command == "search":
-        request = parse(_options(arguments) | {"query": arguments.query, "mode": arguments.mode}, SearchRequest)
+        request = parse_search(fields, BUDGETED_HITS if arguments.budget else None)
         return await engine.search(request, on_progress=_show_step)
+    if arguments.command == "uses":
+        return await engine.uses(arguments.name, parse(fields, UsesOptions))
     place = _PLACE.fullmatch(arguments.place)
     if place is None:
         raise UserError(f"{arguments.place!r} is not FILE:LINE, with lines counted from 1.")
     first, last = sorted((int(place[2]), int(place[3] or place[2])))
-    return await engine.related(
-        Selection(locate(place[1], [folder], os.getcwd()), first - 1, last - 1), parse(_options(arguments), Options)
-    )
+    selection = Selection(locate(place[1], engine.workspaces, os.getcwd()), first - 1, last - 1)
+    return await engine.related(selection, parse(fields, Options))
 
 
-async def _status(engine: Engine, arguments: argparse.Namespace, folder: str) -> int:
+async def _status(engine: Engine, arguments: argparse.Namespace, folders: list[str]) -> int:
     await engine.catch_up(CONTENTS[:1], wholly=True)
-    status = await engine.explain(locate(arguments.why, [folder], os.getcwd())) if arguments.why else engine.status()
+    status = await engine.explain(locate(arguments.why, folders, os.getcwd())) if arguments.why else engine.status()
     if arguments.json:
         print(json.dumps(wording.as_json(status)))
     else:
         print(wording.describe_file(status.file) if status.file else "\n".join(wording.describe(status)))
-    output.print_notices(status.notices)
+    print_notices(status.notices)
     return 0
 
 

@@ -15,7 +15,7 @@ from fc_lsp.files.locations import labels_of, locate, require_folder, root_of
 from fc_lsp.lsp import params as shapes
 from fc_lsp.lsp.deep import DeepSearches
 from fc_lsp.lsp.session import Session, path_of, required_path
-from fc_lsp.present.fields import parse
+from fc_lsp.present.fields import parse, parse_search
 from fc_lsp.present.status import describe_notice
 from fc_lsp.present.wire import Json, Wire
 from fc_lsp.text import inert
@@ -43,9 +43,7 @@ class Requests:
         self._running: dict[asyncio.Task[Any], shapes.Token | None] = {}
 
     async def search(self, params: Any) -> Json:
-        return self._as_result(
-            await self._search(parse(params, SearchRequest), parse(params, shapes.Tokens), self._as_result)
-        )
+        return self._as_result(await self._search(parse_search(params), parse(params, shapes.Tokens), self._as_result))
 
     async def related(self, params: Any) -> Json:
         return self._as_result(await self._related(parse(params, shapes.RangeParams), parse(params, Options)))
@@ -61,10 +59,9 @@ class Requests:
         is_deep = query.endswith(_DEEP_SUFFIX)
         if not is_deep:
             self.deep.cancel(only_from_picker=True)
-        request = SearchRequest(
-            query=query.removesuffix(_DEEP_SUFFIX), mode="hybrid" if is_deep else "local", wait=is_deep
-        )
         try:
+            mode = "hybrid" if is_deep else "local"
+            request = parse_search({"query": query.removesuffix(_DEEP_SUFFIX), "mode": mode, "wait": is_deep})
             tokens = shapes.Tokens(parse(params, shapes.Tokens).work_done_token)
             result = await self._search(request, tokens, self._as_symbols, from_picker=True)
         except UserError:
@@ -155,7 +152,7 @@ class Requests:
         if not isinstance(argument, str | dict):
             raise UserError(f"{name} takes a query, or the params of fc/search.")
         fields = {"wait": True} | ({"query": argument} if isinstance(argument, str) else argument)
-        request, own = parse(fields, SearchRequest), parse(fields, shapes.Tokens)
+        request, own = parse_search(fields), parse(fields, shapes.Tokens)
         if name == "fc.deepSearch" and request.mode == "local":
             request = msgspec.structs.replace(request, mode="hybrid")
         own.work_done_token = tokens.work_done_token if own.work_done_token is None else own.work_done_token
@@ -228,7 +225,7 @@ class Requests:
     def _as_action(self, hit: Hit) -> Json:
         wire = self._wire()
         title = inert(f"Related: {hit.title} ({wire.shown_path(hit)}:{hit.cursor_line})")
-        target = {"uri": wire.uri_of(hit), "selection": wire.selection(hit)}
+        target = {"uri": wire.uri_of(hit.root, hit.path), "selection": wire.selection(hit)}
         command = {"title": title, "command": "fc.open", "arguments": [target]}
         if self._session.takes_action_literals:
             return {"title": title, "kind": RELATED_ACTION_KIND, "command": command}

@@ -19,7 +19,7 @@ from fc_lsp.lsp.params import Initialize, Token, dig
 from fc_lsp.lsp.transport import Protocol
 from fc_lsp.notices import Code
 from fc_lsp.text import Encoding, inert
-from fc_lsp.types import Hit, Kind
+from fc_lsp.types import Kind
 
 _ENCODINGS = ("utf-8", "utf-16", "utf-32")
 # A client that lists no symbol kinds knows those of LSP's first version, and each later kind has a nearest one there.
@@ -98,9 +98,9 @@ class Session:
         is_known = kind in _FIRST_KINDS or (isinstance(listed, list) and kind in listed)
         return kind if is_known else _NEAREST_KIND.get(kind, Kind.STRING)
 
-    def uri_of(self, hit: Hit) -> str:
-        folder = self.folder_uris.get(hit.root) or Path(hit.root).as_uri()
-        return f"{folder.removesuffix('/')}/{quote(hit.path)}"
+    def uri_of(self, root: str, path: str) -> str:
+        folder = self.folder_uris.get(root) or Path(root).as_uri()
+        return f"{folder.removesuffix('/')}/{quote(path)}"
 
     def show(self, message: str, level: types.MessageType = types.MessageType.Warning) -> None:
         self.protocol.notify(types.WINDOW_SHOW_MESSAGE, {"type": level, "message": inert(message)})

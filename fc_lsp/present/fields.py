@@ -7,6 +7,11 @@ from typing import Any, TypeVar, cast
 import msgspec
 
 from fc_lsp.errors import UserError
+from fc_lsp.navigate.uses.names import UsesOptions, asked_name
+from fc_lsp.search.query.typed_filters import take_filters
+from fc_lsp.types import SearchRequest
+
+_LONGEST_USES_QUERY = 1000
 
 Shape = TypeVar("Shape", bound=msgspec.Struct)
 
@@ -27,6 +32,19 @@ def parse(fields: Any, shape: type[Shape]) -> Shape:
         return msgspec.convert(fields, shape)
     except msgspec.ValidationError as error:
         raise UserError(f"Bad params: {error}.") from error
+
+
+def parse_search(fields: Any, usual_limit: int | None = None) -> SearchRequest:
+    """Where no limit is given, a query that asks for uses has theirs."""
+    request = parse(fields, SearchRequest)
+    if fields.get("limit") is not None:
+        return request
+    is_uses = (
+        len(request.query) < _LONGEST_USES_QUERY
+        and request.mode == "local"
+        and asked_name(take_filters(request)[0].query)
+    )
+    return msgspec.structs.replace(request, limit=UsesOptions().limit if is_uses else usual_limit or request.limit)
 
 
 @cache

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from fc_lsp.text import printable
+from fc_lsp.text import counted, printable
 from fc_lsp.types import Notice
 from fc_lsp.workspace.status import FileStatus, FolderStatus, Status
 
@@ -36,8 +36,11 @@ def describe_notice(notice: Notice) -> str:
     return printable(f"{notice.code}: {notice.message}")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+def describe_work(status: Status) -> str:
+    """What a request is waiting for."""
+    if pending := sum(folder.pending for folder in status.folders):
+        return f"Indexing: {counted(pending, 'file')} to do"
+    return "Loading the model" if status.model.state == "loading" else "Searching"
 
 
 def _describe_folder(folder: FolderStatus) -> Iterator[str]:

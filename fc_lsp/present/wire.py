@@ -4,7 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import msgspec
+
 from fc_lsp.files.locations import Labels, shown_path
+from fc_lsp.navigate.outline import Outline
 from fc_lsp.text import Encoding, width
 from fc_lsp.types import PREVIEW_CHARACTERS, Hit, SearchResult
 
@@ -15,7 +18,7 @@ Json = dict[str, Any]
 class Wire:
     """How one client spells URIs, names its folders and counts columns."""
 
-    uri_of: Callable[[Hit], str]
+    uri_of: Callable[[str, str], str]  # Of a folder and a path in it.
     labels: Labels
     encoding: Encoding
 
@@ -24,9 +27,21 @@ class Wire:
         value = {"hits": hits, "complete": found.complete, "notices": found.notices, "followUp": found.follow_up}
         return value if found.total is None else value | {"total": found.total}
 
+    def outline(self, outline: Outline) -> Json:
+        files = [
+            {
+                "uri": self.uri_of(file.root, file.path),
+                "path": file.path,
+                "shownPath": shown_path(self.labels, file.root, file.path),
+                "definitions": msgspec.to_builtins(file.entries),
+            }
+            for file in outline.files
+        ]
+        return {"files": files}
+
     def location(self, hit: Hit) -> Json:
         end = width(hit.last_line_text, self.encoding)
-        return {"uri": self.uri_of(hit), "range": _range(hit.start_line, 0, hit.end_line, end)}
+        return {"uri": self.uri_of(hit.root, hit.path), "range": _range(hit.start_line, 0, hit.end_line, end)}
 
     def selection(self, hit: Hit) -> Json:
         start, end = self._columns(hit, hit.selection)

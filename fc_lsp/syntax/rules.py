@@ -55,6 +55,14 @@ class Skim(NamedTuple):
     doubts: tuple[bytes, ...] = ()
 
 
+class Quoting(NamedTuple):
+    """Patterns that find the strings in triple quotes. In them, `.` also matches a line end."""
+
+    long: bytes
+    others: bytes  # Comments and short strings, in which triple quotes open nothing.
+    docstring_lead: bytes | None = None  # What stands before a docstring on its line.
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Rules:
     """All that is particular to one language. Patterns are compiled when they are first used."""
@@ -62,9 +70,8 @@ class Rules:
     nodes: Mapping[str, Meaning]  # By the grammar's name for a type of node.
     comment_marks: tuple[bytes, ...]  # What a line of comment starts with.
     annotation_marks: tuple[bytes, ...]  # What a line starts with that belongs to the definition below it.
-    import_marks: tuple[bytes, ...]
     imports: bytes  # Matches an import statement, from its first word.
-    has_docstrings: bool = False
+    quoting: Quoting | None = None
     skim: Skim | None = None
     dialect: tuple[bytes, str] | None = None  # A file that matches the pattern is parsed as the other language.
     nests_functions: bool = False  # A function often holds others that are worth finding.

@@ -6,8 +6,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from fc_lsp.index.segment import starts_of
+from fc_lsp.index.segment import spans, starts_of
+from fc_lsp.syntax.imports import import_lines
 from fc_lsp.syntax.languages import rules_of
+from fc_lsp.syntax.long_strings import long_strings
 from fc_lsp.syntax.rules import Rules
 
 Flags = NDArray[np.bool_]
@@ -35,15 +37,14 @@ class Lines:
         self._heads = np.lib.stride_tricks.sliding_window_view(data, _HEAD)[content].view("<u8").ravel()
 
         self._rules = [rules_of(language) for language in languages]
-        self.is_import = self._marked(lambda rules: rules.import_marks)
-        self.is_annotation = self._marked(lambda rules: rules.annotation_marks)
-        self.is_comment = self._marked(lambda rules: rules.comment_marks) & ~self.is_annotation | self._docstrings()
-        self.is_quoted = np.zeros(self.count, bool)
-        self.is_quoted[self.line_at(np.flatnonzero((data == ord('"')) | (data == ord("'")) | (data == ord("`"))))] = (
-            True
-        )
+        in_docstring, in_string = self._long_strings(texts)
+        self.is_annotation = self._marked(lambda rules: rules.annotation_marks) & ~in_string
+        is_marked = self._marked(lambda rules: rules.comment_marks)
+        self.is_comment = is_marked & ~self.is_annotation & ~in_string | in_docstring
+        self.is_import = self._imports(texts, languages) & ~in_string
         self.is_code = ~(self.is_comment | self.is_import | (self.widths == 0))
-        self.is_quoted &= self.is_code
+        quotes = np.flatnonzero((data == ord('"')) | (data == ord("'")) | (data == ord("`")))
+        self.is_quoted = (self._flags(self.line_at(quotes)) | in_string) & self.is_code
         self.opens_file = np.zeros(self.count, bool)
         self.opens_file[self.file_starts[:-1]] = True
 
@@ -66,16 +67,29 @@ class Lines:
             ]
         )
 
-    def _docstrings(self) -> Flags:
-        has_docstrings = np.array([rules.has_docstrings for rules in self._rules])
-        if not has_docstrings.any():
-            return np.zeros(self.count, bool)
-        quotes = self.line_at([match.start() for match in re.finditer(b'"""', self.text)])
-        on_line = np.bincount(quotes, minlength=self.count)
-        so_far = on_line.cumsum()
-        in_file = so_far - (so_far - on_line)[self.file_starts[:-1]][self.file]
-        found: Flags = ((in_file % 2 == 1) | (on_line > 0)) & has_docstrings[self.file]
-        return found
+    def _flags(self, lines: NDArray[np.integer] | list[int]) -> Flags:
+        flags = np.zeros(self.count, bool)
+        flags[lines] = True
+        return flags
+
+    def _imports(self, texts: Sequence[bytes], languages: Sequence[str]) -> Flags:
+        files = zip(self.file_starts.tolist(), texts, languages, strict=False)
+        return self._flags([first + line for first, text, language in files for line in import_lines(text, language)])
+
+    def _long_strings(self, texts: Sequence[bytes]) -> tuple[Flags, Flags]:
+        """The lines of docstrings, and the lines that start inside any other string in triple quotes."""
+        found = [
+            (base + each.start, base + each.end - 1, each.is_docstring)
+            for base, text, rules in zip(self.file_bytes.tolist(), texts, self._rules, strict=False)
+            for each in long_strings(text, rules.quoting)
+        ]
+        starts, ends, kinds = np.array(found, np.int64).reshape(-1, 3).T
+        first, last = self.line_at(starts), self.line_at(ends)
+        docstring, value = kinds == 1, kinds == 0
+        return (
+            self._flags(spans(first[docstring], (last - first + 1)[docstring])),
+            self._flags(spans(first[value] + 1, (last - first)[value])),
+        )
 
     def _marked(self, marks_of: Callable[[Rules], tuple[bytes, ...]]) -> Flags:
         """The lines that start with one of their own language's marks."""

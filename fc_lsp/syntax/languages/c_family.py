@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from fc_lsp.syntax.languages.common import C_STYLE_HEADER, CLASS, COMMENT_MARKS_BUT_HASH, CONSTANT, FUNCTION, table
+from fc_lsp.syntax.languages.common import C_STYLE_HEADER, CLASS, CONSTANT, FUNCTION, SLASH_MARKS, table
 from fc_lsp.syntax.readers import binding, name_node, with_body
 from fc_lsp.syntax.rules import Passage, Reading, Scope, Skim
 from fc_lsp.types import Kind
@@ -45,7 +45,7 @@ _SHARED = table(
         with_body(Kind.ENUM): "enum_specifier",
         CONSTANT: "preproc_def",
     },
-    comment_marks=COMMENT_MARKS_BUT_HASH,
+    comment_marks=SLASH_MARKS,
     imports=rb"\# *(?:include|import)\b|@?import |using (?![^\n=]*+=)",
 )
 _C = table({_prototype: "function_declarator"}, _SHARED, skim=Skim(C_STYLE_HEADER))

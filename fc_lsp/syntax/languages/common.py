@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from fc_lsp.syntax.readers import binding, entry, named
-from fc_lsp.syntax.rules import Meaning, Passage, Rules, by_node_type
+from fc_lsp.syntax.rules import Meaning, Passage, Quoting, Rules, by_node_type
 from fc_lsp.types import Kind
 
 FUNCTION, CONSTRUCTOR = named(Kind.FUNCTION), named(Kind.CONSTRUCTOR)
@@ -13,8 +13,18 @@ CLASS, STRUCT, INTERFACE = named(Kind.CLASS), named(Kind.STRUCT), named(Kind.INT
 ENUM, MODULE = named(Kind.ENUM), named(Kind.MODULE)
 CONSTANT, PROPERTY = named(Kind.CONSTANT), named(Kind.PROPERTY)
 
-# For languages in which `#` starts no comment.
-COMMENT_MARKS_BUT_HASH = (b"//", b"/*", b"* ", b"*/", b"*\n", b"**", b"--", b";;", b"{-", b"% ", b"%%")
+SLASH_MARKS = (b"//", b"/*", b"* ", b"*/", b"*\n", b"**")
+HASH_MARKS = (b"#",)
+
+# Parts of a language's quoting. A short string that is left open ends with its line.
+TRIPLE_DOUBLE = rb'"""(?:[^"\\]++|\\.|"(?!""))*+"""'
+TRIPLE_SINGLE = TRIPLE_DOUBLE.replace(b'"', b"'")
+TRIPLE_RAW = rb'""".*?"{3,}'
+SHORT_DOUBLE = rb'"(?!"")(?:[^"\\\n]++|\\.)*+"?'
+SHORT_SINGLE = SHORT_DOUBLE.replace(b'"', b"'")
+CHARACTER = rb"'\\?.'"
+HASH_COMMENT = rb"#[^\n]*+"
+SLASH_COMMENT = rb"//[^\n]*+|/\*.*?(?:\*/|\Z)"
 
 # Parts of the header of a function, for skimming.
 MODIFIERS = rb"(?:[a-z]++ ){0,4}?"
@@ -50,22 +60,15 @@ ANY_LANGUAGE = Rules(
             Passage.ERROR: "ERROR",
         }
     ),
-    comment_marks=(*COMMENT_MARKS_BUT_HASH, b"#"),
+    comment_marks=(*SLASH_MARKS, *HASH_MARKS, b"--", b";;", b"{-", b"% ", b"%%", b"<!--"),
     annotation_marks=(b"@", b"#["),
-    import_marks=(
-        b"import ",
-        b"from ",
-        b"#include",
-        b"require ",
-        b"require_",
-        b"use ",
-        b"using ",
-        b"alias ",
-        b"pub use ",
-    ),
     imports=rb"""(?:@?import|@?use|using|\# *include|alias|require(?:_\w+)?)[ (]|from \S+ import|\} from ["']"""
     rb"|(?:const|let|var|local) [^\n=]{1,200}+= *require\b",
 )
+
+
+def quoting(long: tuple[bytes, ...], others: tuple[bytes, ...], docstring_lead: bytes | None = None) -> Quoting:
+    return Quoting(b"|".join(long), b"|".join(others), docstring_lead)
 
 
 def table(nodes: Mapping[Meaning, str] | None = None, base: Rules = ANY_LANGUAGE, **rules: Any) -> Rules:

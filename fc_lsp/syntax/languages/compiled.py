@@ -5,16 +5,24 @@ from typing import TYPE_CHECKING
 
 from fc_lsp.syntax.languages.common import (
     C_STYLE_HEADER,
+    CHARACTER,
     CLASS,
-    COMMENT_MARKS_BUT_HASH,
     CONSTANT,
     ENUM,
     FUNCTION,
     INTERFACE,
     MODIFIERS,
     NAMES_IN_PARENTHESES,
+    SHORT_DOUBLE,
+    SHORT_SINGLE,
+    SLASH_COMMENT,
+    SLASH_MARKS,
     STRUCT,
+    TRIPLE_DOUBLE,
+    TRIPLE_RAW,
+    TRIPLE_SINGLE,
     UP_TO_BRACE,
+    quoting,
     table,
 )
 from fc_lsp.syntax.readers import TYPE_ARGUMENTS, binding, extension, keyword_constructor, spelling, with_body
@@ -50,8 +58,12 @@ def _swift_type(node: "Node", scope: Scope) -> Reading:
 TABLES = {
     "csharp": table(
         {FUNCTION: "local_function_statement", CLASS: "delegate_declaration"},
-        comment_marks=COMMENT_MARKS_BUT_HASH,
+        comment_marks=SLASH_MARKS,
         annotation_marks=(b"@", b"#[", b"["),
+        quoting=quoting(
+            (rb'""""".*?"{5,}', rb'"""".*?"{4,}', TRIPLE_RAW),
+            (SLASH_COMMENT, rb'@\$?"(?:[^"]++|"")*+"?', SHORT_DOUBLE, CHARACTER),
+        ),
         imports=rb"(?:global )?using (?:static |\w+ = )?[\w.<>]+;",
         skim=Skim(C_STYLE_HEADER, doubts=(b'@"', b'"""')),
     ),
@@ -61,9 +73,13 @@ TABLES = {
             CLASS: "mixin_declaration",
             extension: "extension_declaration",
         },
+        comment_marks=SLASH_MARKS,
+        quoting=quoting((TRIPLE_DOUBLE, TRIPLE_SINGLE), (SLASH_COMMENT, SHORT_DOUBLE, SHORT_SINGLE)),
         imports=rb"""(?:import|export|part) ["']""",
     ),
-    "fortran": table({FUNCTION: "function subroutine preproc_function_def", CONSTANT: "preproc_def"}),
+    "fortran": table(
+        {FUNCTION: "function subroutine preproc_function_def", CONSTANT: "preproc_def"}, comment_marks=(b"!",)
+    ),
     "go": table(
         {
             _go_method: "method_declaration",
@@ -74,6 +90,7 @@ TABLES = {
             Passage.GROUP: "type_declaration const_declaration var_declaration field_declaration expression_statement",
             Passage.CLOSURE: "func_literal",
         },
+        comment_marks=SLASH_MARKS,
         imports=rb"import\b" + NAMES_IN_PARENTHESES,
         skim=Skim(MODIFIERS + rb"func " + UP_TO_BRACE, doubts=(b"`",)),
     ),
@@ -89,7 +106,7 @@ TABLES = {
             extension: "impl_item",
             Passage.OPAQUE: "attribute_item token_tree",
         },
-        comment_marks=COMMENT_MARKS_BUT_HASH,
+        comment_marks=SLASH_MARKS,
         imports=rb"(?:pub(?:\([\w :]+\))? )?(?:use|extern crate) [^;]{1,4000}+;",
         skim=Skim(rb"(?:pub\(\w+\) )?" + MODIFIERS + rb"fn " + UP_TO_BRACE, doubts=(b'#"',)),
     ),
@@ -108,7 +125,10 @@ TABLES = {
             CLASS: "typealias_declaration",
             Passage.OPAQUE: "multiline_comment",
         },
-        comment_marks=COMMENT_MARKS_BUT_HASH,
+        comment_marks=SLASH_MARKS,
+        quoting=quoting(
+            (rb'(?<=#)""".*?(?:"""#|\Z)', TRIPLE_DOUBLE), (SLASH_COMMENT, rb'#++"(?!"")[^\n]*?"#', SHORT_DOUBLE)
+        ),
         imports=rb"(?:@\w+ )?import ",
         skim=Skim(MODIFIERS + rb"func " + UP_TO_BRACE, doubts=(b'"""',)),
     ),
@@ -118,6 +138,7 @@ TABLES = {
             binding: "variable_declaration",
             Passage.ORDINARY: "struct_declaration enum_declaration",
         },
+        comment_marks=(b"//",),
         imports=rb"(?:pub )?const \w+ = @import\(",
         nests_functions=True,
     ),

@@ -2,7 +2,20 @@
 
 from typing import TYPE_CHECKING
 
-from fc_lsp.syntax.languages.common import CLASS, FUNCTION, INTERFACE, MODULE, NAMES_IN_BRACES, STRUCT, table
+from fc_lsp.syntax.languages.common import (
+    CLASS,
+    FUNCTION,
+    HASH_COMMENT,
+    HASH_MARKS,
+    INTERFACE,
+    MODULE,
+    NAMES_IN_BRACES,
+    SHORT_DOUBLE,
+    SHORT_SINGLE,
+    STRUCT,
+    quoting,
+    table,
+)
 from fc_lsp.syntax.readers import extension, spelling
 from fc_lsp.syntax.rules import Passage, Reading, Scope, Skim
 from fc_lsp.types import Kind
@@ -39,7 +52,13 @@ TABLES = {
         {_elixir_call: "call", Passage.OPAQUE: "pair"},
         imports=rb"(?:alias|import|require|use) [A-Z_:]" + NAMES_IN_BRACES,
         skim=Skim(rb"(?:defp?|test) [^\n]*+(?<= do)", rb"end\b", (b'"""',)),
-        has_docstrings=True,
+        comment_marks=HASH_MARKS,
+        # A heredoc opens at the end of a line and closes at the start of one.
+        quoting=quoting(
+            (rb'""" *\n.*?(?:(?<=\n) *"""|\Z)', rb"''' *\n.*?(?:(?<=\n) *'''|\Z)"),
+            (HASH_COMMENT, SHORT_DOUBLE, SHORT_SINGLE),
+            docstring_lead=rb"@\w*doc *(?:~[sS])?",
+        ),
         has_clauses=True,
     ),
     "erlang": table({FUNCTION: "function_clause"}, imports=rb"-(?:import|include(?:_lib)?)\(", has_clauses=True),

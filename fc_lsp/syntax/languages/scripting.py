@@ -1,16 +1,25 @@
 """Python, Ruby, PHP, Lua, the shells, and the languages of build tools."""
 
 from fc_lsp.syntax.languages.common import (
+    CHARACTER,
     CLASS,
     CONSTANT,
     FUNCTION,
+    HASH_COMMENT,
+    HASH_MARKS,
     INTERFACE,
     MODIFIERS,
     MODULE,
     NAMES_IN_BRACES,
     NAMES_IN_PARENTHESES,
+    SHORT_DOUBLE,
+    SHORT_SINGLE,
+    SLASH_MARKS,
     STRUCT,
+    TRIPLE_DOUBLE,
+    TRIPLE_SINGLE,
     UP_TO_BRACE,
+    quoting,
     table,
 )
 from fc_lsp.syntax.readers import binding
@@ -19,13 +28,20 @@ from fc_lsp.syntax.rules import Passage, Skim
 _STARLARK = table(
     {Passage.WRAPPER: "decorated_definition", Passage.OPAQUE: "import_from_statement dictionary"},
     imports=rb"(?=load\()" + NAMES_IN_PARENTHESES,
-    has_docstrings=True,
+    comment_marks=HASH_MARKS,
+    quoting=quoting((TRIPLE_DOUBLE, TRIPLE_SINGLE), (HASH_COMMENT, SHORT_DOUBLE, SHORT_SINGLE), rb"[rRuU]?"),
 )
 
 TABLES = {
-    "bash": table(imports=rb"(?:source|\.) ", nests_functions=True),
+    "bash": table(comment_marks=HASH_MARKS, imports=rb"(?:source|\.) ", nests_functions=True),
     "cmake": table({FUNCTION: "function_def macro_def"}, imports=rb"include ?\("),
-    "julia": table({STRUCT: "struct_definition"}, has_docstrings=True),
+    "julia": table(
+        {STRUCT: "struct_definition"},
+        comment_marks=HASH_MARKS,
+        quoting=quoting(
+            (TRIPLE_DOUBLE,), (rb"#=.*?(?:=#|\Z)", HASH_COMMENT, SHORT_DOUBLE, CHARACTER), rb"(?:@doc )?(?:raw)?"
+        ),
+    ),
     "lua": table(
         imports=rb"(?:local [\w, ]+= *)?require\b",
         skim=Skim(
@@ -38,6 +54,7 @@ TABLES = {
     "make": table({FUNCTION: "rule"}, imports=rb"-?include "),
     "php": table(
         {INTERFACE: "trait_declaration", CONSTANT: "const_element", Passage.WRAPPER: "const_declaration"},
+        comment_marks=SLASH_MARKS + HASH_MARKS,
         imports=rb"use [\w\\]" + NAMES_IN_BRACES + rb"|(?:require|include)(?:_once)?\b",
         skim=Skim(MODIFIERS + rb"function " + UP_TO_BRACE, doubts=(b"<<<",)),
     ),
@@ -50,6 +67,7 @@ TABLES = {
     "r": table({binding: "binary_operator"}, imports=rb"(?:library|require|source)\(", nests_functions=True),
     "ruby": table(
         {FUNCTION: "method singleton_method", MODULE: "module", Passage.CLOSURE: "do_block block"},
+        comment_marks=HASH_MARKS,
         imports=rb"(?:require(?:_\w+)?|autoload)[ (]",
         skim=Skim(rb"(?:def [^\n]*+|(?:test|it) [^\n]*+(?<= do))(?<![,(])", rb"end\b", (b"<<-",)),
     ),

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from fc_lsp.syntax.languages.common import CLASS, COMMENT_MARKS_BUT_HASH, FUNCTION, MODULE, UP_TO_BRACE, table
+from fc_lsp.syntax.languages.common import CLASS, FUNCTION, MODULE, SLASH_MARKS, UP_TO_BRACE, table
 from fc_lsp.syntax.readers import binding, spelling
 from fc_lsp.syntax.rules import Passage, Reading, Scope, Skim
 
@@ -33,13 +33,12 @@ _TSX = table(
         Passage.WRAPPER: "lexical_declaration ambient_declaration",
         Passage.OPAQUE: "template_string",
     },
+    comment_marks=SLASH_MARKS,
     imports=_IMPORTS,
     nests_functions=True,
 )
 _SCRIPT = replace(_TSX, skim=Skim(rb"(?:it|test)\b" + UP_TO_BRACE, doubts=(b"`",)))
-_STYLE_SHEET = table(
-    {FUNCTION: "mixin_statement"}, comment_marks=COMMENT_MARKS_BUT_HASH, imports=rb"@(?:import|use|forward) "
-)
+_STYLE_SHEET = table({FUNCTION: "mixin_statement"}, comment_marks=SLASH_MARKS, imports=rb"@(?:import|use|forward) ")
 
 TABLES = {
     "javascript": _SCRIPT,
@@ -47,5 +46,7 @@ TABLES = {
     "tsx": _TSX,
     "css": _STYLE_SHEET,
     "scss": _STYLE_SHEET,
-    **dict.fromkeys(("astro", "svelte", "vue"), table(imports=_IMPORTS, hides_code=True)),
+    **dict.fromkeys(
+        ("astro", "svelte", "vue"), table(comment_marks=(*SLASH_MARKS, b"<!--"), imports=_IMPORTS, hides_code=True)
+    ),
 }

@@ -20,6 +20,7 @@ class Kind(IntEnum):
     CLASS = 5
     METHOD = 6
     PROPERTY = 7
+    FIELD = 8
     CONSTRUCTOR = 9
     ENUM = 10
     INTERFACE = 11
@@ -27,10 +28,16 @@ class Kind(IntEnum):
     VARIABLE = 13
     CONSTANT = 14
     STRING = 15
+    KEY = 20
+    ENUM_MEMBER = 22
     STRUCT = 23
 
 
 TYPE_KINDS = frozenset({Kind.CLASS, Kind.STRUCT, Kind.INTERFACE, Kind.ENUM, Kind.MODULE})
+FUNCTION_KINDS = frozenset({Kind.FUNCTION, Kind.METHOD, Kind.CONSTRUCTOR})
+# Found by their names, but shown and ranked as parts of the type or block that holds them.
+MEMBER_KINDS = frozenset({Kind.FIELD, Kind.ENUM_MEMBER, Kind.KEY})
+VALUE_KINDS = MEMBER_KINDS | {Kind.VARIABLE, Kind.CONSTANT, Kind.PROPERTY}
 # A hit shows a whole definition of up to this many lines.
 WHOLE_DEFINITION_LINES = 40
 PREVIEW_CHARACTERS = 4000

@@ -37,6 +37,8 @@ class Seen(IntFlag):
     SUMMARY = auto()  # The first lines of a comment.
     WHOLE = auto()
     STRING = auto()
+    MEMBER_NAME = auto()  # A field, an enum member or a key, which are not defined names.
+    WHOLE_MEMBER_NAME = auto()
 
 
 class PostingField(IntEnum):

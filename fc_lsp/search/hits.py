@@ -7,10 +7,12 @@ from typing import NamedTuple
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.indexed_file import IndexedFile
 from fc_lsp.search.marks import marks
-from fc_lsp.types import PREVIEW_CHARACTERS, WHOLE_DEFINITION_LINES, Hit, Kind
+from fc_lsp.types import MEMBER_KINDS, PREVIEW_CHARACTERS, WHOLE_DEFINITION_LINES, Hit, Kind
 
 # The lines shown on each side of the best one, where there is no short definition to show whole.
 _CONTEXT_LINES = 6
+# A member of fewer lines is shown with what holds it.
+_OWN_HIT_LINES = 3
 _KINDS = {kind.value: kind for kind in Kind}
 _WORD = re.compile(r"\w+")
 
@@ -65,7 +67,11 @@ def _range(indexed: IndexedFile, number: int | None, line: int) -> tuple[int, in
     """The first and last line to show, and whether they are a whole definition."""
     if number is None:
         return max(0, line - _CONTEXT_LINES), line + _CONTEXT_LINES, False
-    comment, first, last = indexed.definition(number)[:3]
+    definition = indexed.definition(number)
+    if definition.kind in MEMBER_KINDS and definition.last_line - definition.first_line + 1 < _OWN_HIT_LINES:
+        top, bottom, _ = _range(indexed, None if definition.parent < 0 else indexed.first + definition.parent, line)
+        return top, bottom, False
+    comment, first, last = definition[:3]
     if last - first < WHOLE_DEFINITION_LINES and last - line < WHOLE_DEFINITION_LINES:
         return min(first, line), last, True
     top = max(first if line >= first else comment, line - _CONTEXT_LINES)

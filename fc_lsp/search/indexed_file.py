@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from fc_lsp.index.live_segment import LiveSegment
 from fc_lsp.index.segment import DefinitionField, PlaceField
+from fc_lsp.types import FUNCTION_KINDS, MEMBER_KINDS, Kind
 
 
 class DefinitionRow(NamedTuple):
@@ -38,14 +39,25 @@ class IndexedFile:
         return title.decode(), title[-table.item(number, DefinitionField.NAME_BYTES) :].decode()
 
     def around(self, line: int) -> int | None:
-        """The innermost definition that holds a line, its comment included."""
+        """The innermost definition that holds a line, its comment included.
+
+        A member is part of its type or value, and a variable of its function. Keys that nothing else holds count.
+        """
         table = self._segment.definitions
         number = bisect_right(table[:, DefinitionField.COMMENT_LINE].data, line, self.first, self.end) - 1
+        found = None
         while number >= self.first:
+            kind, parent = table.item(number, DefinitionField.KIND), table.item(number, DefinitionField.PARENT)
             if table.item(number, DefinitionField.LAST_LINE) >= line:
-                return number
-            number = self.first + table.item(number, DefinitionField.PARENT)
-        return None
+                is_local = kind == Kind.VARIABLE and parent >= 0 and self._kind(self.first + parent) in FUNCTION_KINDS
+                if kind not in MEMBER_KINDS and not is_local:
+                    return number
+                found = number if found is None else found
+            number = self.first + parent
+        return found
+
+    def _kind(self, number: int) -> int:
+        return int(self._segment.definitions.item(number, DefinitionField.KIND))
 
     def last_code_line(self) -> int:
         fields = self._segment.places[self._segment.place_starts.item(self.row + 1) - 1].tolist()

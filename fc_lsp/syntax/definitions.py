@@ -2,9 +2,14 @@
 
 from dataclasses import dataclass
 
-from fc_lsp.types import TYPE_KINDS, Kind
+from fc_lsp.types import FUNCTION_KINDS, MEMBER_KINDS, TYPE_KINDS, VALUE_KINDS, Kind
 
 MAX_NAME = 120
+# More fields, keys and enum members than this in one file are data.
+MAX_MEMBERS = 20_000
+_MAX_OWNER = 200
+_NOT_OWNERS_OF_FIELDS = FUNCTION_KINDS | {Kind.KEY}
+_UNKNOWN = (1 << 62, 1 << 62)
 
 
 @dataclass(slots=True)
@@ -18,26 +23,60 @@ class Definition:
     owner: str
     kind: Kind
     defines: bool = True  # False for a prototype, or a block that extends a type.
+    offsets: tuple[int, int] = _UNKNOWN  # Of its node, which tell how definitions on one line nest.
     parent: int = -1
+    is_assignment: bool = False  # Then it counts only if it is the first of its name.
+
+    @property
+    def title(self) -> str:
+        """An owner may end in a colon, as the key `test:unit` gives it."""
+        return self.owner + self.name if self.owner[-1:] in ":" else f"{self.owner}.{self.name}"
 
 
 def nest(found: list[Definition], join_clauses: bool) -> list[Definition]:
     """Order the definitions, join the clauses of one function, and give each its parent and owner."""
     nested: list[Definition] = []
     enclosing: list[int] = []
-    for each in sorted(found, key=lambda each: (each.first, -each.last)):
-        while enclosing and nested[enclosing[-1]].last < each.last:
+    members = 0
+    assigned: set[tuple[str, str]] = set()
+    for each in sorted(found, key=lambda each: (each.first, -each.last, each.offsets[0])):
+        while enclosing and not _encloses(nested[enclosing[-1]], each):
             enclosing.pop()
         each.parent = enclosing[-1] if enclosing else -1
-        previous = nested[-1] if nested else None
-        if previous and join_clauses and (previous.name, previous.parent) == (each.name, each.parent):
-            previous.last = max(previous.last, each.last)
+        if join_clauses and nested and (nested[-1].name, nested[-1].parent) == (each.name, each.parent):
+            nested[-1].last = max(nested[-1].last, each.last)
             continue
-        parent = nested[each.parent] if enclosing else None
-        if parent and not each.owner and (parent.kind in TYPE_KINDS or parent.kind is Kind.VARIABLE):
-            each.owner = parent.name
-        if each.owner and each.kind is Kind.FUNCTION and not (parent and parent.kind is Kind.MODULE):
+        if not each.owner and enclosing:
+            each.owner = _owner(each, nested)[-_MAX_OWNER:]
+        if each.kind is Kind.FUNCTION and each.owner and not (enclosing and nested[each.parent].kind is Kind.MODULE):
             each.kind = Kind.METHOD
+        if each.is_assignment and ((each.owner, each.name) in assigned or (each.kind is Kind.FIELD and not each.owner)):
+            continue
+        if each.kind in MEMBER_KINDS and (members := members + 1) > MAX_MEMBERS:
+            continue
+        if each.kind in VALUE_KINDS and each.kind is not Kind.KEY:
+            assigned.add((each.owner, each.name))
         enclosing.append(len(nested))
         nested.append(each)
     return nested
+
+
+def _encloses(outer: Definition, inner: Definition) -> bool:
+    if outer.last != inner.last or inner.last > outer.first < inner.first:
+        return outer.last >= inner.last
+    # They may stand side by side, as in `int x, y`.
+    if _UNKNOWN in (outer.offsets, inner.offsets):
+        return outer.kind not in VALUE_KINDS
+    return outer.offsets != inner.offsets and inner.offsets[1] <= outer.offsets[1]
+
+
+def _owner(each: Definition, nested: list[Definition]) -> str:
+    parent = nested[each.parent]
+    if each.kind is Kind.KEY:
+        return parent.title if parent.kind in TYPE_KINDS or parent.kind in VALUE_KINDS else ""
+    # A method may set a field of its type, and a function may be the value of a key.
+    passed = _NOT_OWNERS_OF_FIELDS if each.kind is Kind.FIELD else (Kind.KEY,)
+    while parent.parent >= 0 and parent.kind in passed:
+        parent = nested[parent.parent]
+    owns = parent.kind in TYPE_KINDS or (parent.kind in VALUE_KINDS and not each.is_assignment)
+    return parent.name if owns and parent.kind is not Kind.KEY else ""

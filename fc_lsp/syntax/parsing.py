@@ -1,14 +1,19 @@
-"""From a file's text to its definitions and its chunks. Grammars run here, so only workers import it."""
+"""From a file's text to its definitions and its chunks. Grammars run here, so only workers call it."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from fc_lsp.syntax import semble_parts
 from fc_lsp.syntax.definitions import Definition, nest
-from fc_lsp.syntax.keywords import by_keywords
+from fc_lsp.syntax.keywords import by_keywords, by_patterns
 from fc_lsp.syntax.languages import rules_of
-from fc_lsp.syntax.skimming import ranges_to_parse
+from fc_lsp.syntax.rules import Embedded, Rules
+from fc_lsp.syntax.skimming import blanked, ranges_to_parse
 from fc_lsp.syntax.walk import Walk
+
+# How deep one language may lie in another, as a macro's block does in the block of a macro.
+_MAX_DEPTH = 4
 
 
 class Parsed(NamedTuple):
@@ -17,22 +22,52 @@ class Parsed(NamedTuple):
 
 
 def parse(text: bytes, language: str, use_grammar: bool) -> Parsed:
+    found, chunk_starts = _find(text, language, use_grammar, 0)
+    return Parsed(nest(found, rules_of(language).has_clauses), chunk_starts)
+
+
+def _find(text: bytes, language: str, use_grammar: bool, depth: int) -> Parsed:
+    """The definitions are in no order yet."""
     rules = rules_of(language)
-    if rules.dialect and re.search(rules.dialect[0], text):
-        return parse(text, rules.dialect[1], use_grammar)
-    parser = semble_parts.parser(language) if use_grammar else None
-    if parser is None:
-        guesses = [] if rules.is_prose else by_keywords(text.split(b"\n"), 0, len(text))
-        return Parsed(nest(guesses, rules.has_clauses), [])
-    parser.included_ranges = ranges_to_parse(text, rules.skim)
-    root = parser.parse(text).root_node
-    walk = Walk(text, rules)
-    walk.run(root)
-    if rules.hides_code or root.is_error:
-        walk.unparsed.append((0, len(text)))
-    if walk.unparsed:
+    if dialect := next((name for pattern, name in rules.dialects if re.search(pattern, text)), None):
+        return _find(text, dialect, use_grammar, depth)
+    walk, chunk_starts = Walk(text, rules), []
+    if use_grammar and rules.uses_grammar and (parser := semble_parts.parser(language)):
+        visible = blanked(text, rules.masks)
+        parser.included_ranges = ranges_to_parse(visible, rules)
+        root = parser.parse(visible).root_node
+        walk.run(root)
+        chunk_starts = semble_parts.chunk_starts(root)
+        unparsed = [(0, len(text))] if root.is_error else walk.unparsed
+    else:
+        unparsed = [(0, len(text))]
+    parts = [*walk.embedded, *(rules.embedded(text) if rules.embedded else ())]
+    inner = _in_parts(text, parts if depth < _MAX_DEPTH else (), use_grammar, depth + 1)
+    found = walk.found + inner.definitions
+    return Parsed(found + _by_text(text, rules, found, unparsed), chunk_starts + inner.chunk_starts)
+
+
+def _by_text(text: bytes, rules: Rules, known: list[Definition], unparsed: list[tuple[int, int]]) -> list[Definition]:
+    """What the table's patterns find beside the grammar, and guesses for the lines that neither has named."""
+    found = list(rules.scanner(text)) if rules.scanner else []
+    if rules.line_patterns:
+        found += by_patterns(text, rules.line_patterns, {(each.name_line, each.name) for each in known})
+    if unparsed and rules.has_keywords:
         lines = text.split(b"\n")
-        by_line = {each.name_line: each for span in walk.unparsed for each in by_keywords(lines, *span)}
-        named = {each.name_line for each in walk.found}
-        walk.found += (each for line, each in by_line.items() if line not in named)
-    return Parsed(nest(walk.found, rules.has_clauses), semble_parts.chunk_starts(root))
+        guesses = {each.name_line: each for span in unparsed for each in by_keywords(lines, *span)}
+        named_lines = {each.name_line for each in (*known, *found)}
+        found += (each for line, each in guesses.items() if line not in named_lines)
+    return found
+
+
+def _in_parts(text: bytes, parts: Iterable[Embedded], use_grammar: bool, depth: int) -> Parsed:
+    whole = Parsed([], [])
+    line, counted = 0, 0
+    for language, start, end in sorted(parts, key=lambda part: part.start):
+        line, counted = line + text.count(b"\n", counted, start), start
+        found, chunk_starts = _find(text[start:end], language, use_grammar, depth)
+        for each in found:
+            each.first, each.last, each.name_line = each.first + line, each.last + line, each.name_line + line
+        whole.definitions.extend(found)
+        whole.chunk_starts.extend(start + offset for offset in chunk_starts)
+    return whole

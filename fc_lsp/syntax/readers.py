@@ -1,6 +1,7 @@
 """The ways to read a definition off a node that several languages share."""
 
 import re
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from fc_lsp.syntax.definitions import MAX_NAME
@@ -15,7 +16,9 @@ TYPE_ARGUMENTS = re.compile(r"<.*>|\[.*\]", re.DOTALL)
 _NAME_FIELDS = ("left", "lhs", "key", "property", "pattern", "function")
 _NAME_NODES = re.compile(r"identifier|name$|^word$|^inline$|^string$|^unquoted_argument$|^alias$")
 _NOT_NAME_NODES = frozenset({"modifiers", "attribute_list", "annotation", "type_parameters", "method_type"})
-_PLAIN_NAME = re.compile(r"[\w$.:-]+")
+_PARAMETER_LISTS = ("formal_parameters", "parameter_list", "class_parameters")
+_PLAIN_NAME = re.compile(r"#?[\w$.:-]+")
+_PLAIN_KEY = re.compile(r"""["']?[A-Za-z_][\w.-]+["']?""")
 _IMPORTED = re.compile(rb"(?:await )?(?:require|@import|import)\b")
 # What a binding defines, by the type of its value.
 _VALUE_KINDS = {
@@ -55,7 +58,7 @@ def binding(node: "Node", scope: Scope) -> Reading:
     """Gives a name to a value, which may be a function or a type. A local variable does not count."""
     children = node.named_children
     if not children:
-        return Reading(None, Kind.VARIABLE, None)
+        return Reading(None, Kind.VARIABLE)
     value = children[-1]
     while value.type in ("expression_list", "assignment_expression") and value.named_child_count:
         value = value.named_children[-1]
@@ -66,9 +69,73 @@ def binding(node: "Node", scope: Scope) -> Reading:
     return Reading(name if _PLAIN_NAME.fullmatch(spelling(name, scope).strip("'\"")) else None, kind, value)
 
 
+def attribute(node: "Node", scope: Scope) -> Reading:
+    """A binding that is a field or a constant where it stands in a type."""
+    reading = binding(node, scope)
+    if reading.name and reading.kind is Kind.VARIABLE and scope.type_kind not in (None, Kind.MODULE):
+        reading.kind = field_kind(reading.name, scope)
+    return reading
+
+
+def field_kind(name: "Node", scope: Scope) -> Kind:
+    written = spelling(name, scope)
+    return Kind.CONSTANT if len(written) > 2 and written.isupper() else Kind.FIELD
+
+
 def entry(node: "Node", scope: Scope) -> Reading:
     """A key and its value in a literal, which count only if the value is a function or a type."""
     return binding(node, Scope(scope.text, in_function=True))
+
+
+def key(node: "Node", scope: Scope) -> Reading:
+    """An entry whose key also counts by itself outside functions, where such literals are settings and schemas."""
+    children = node.named_children
+    if scope.in_function or len(children) < 2 or children[-1].type in _VALUE_KINDS:
+        return entry(node, scope)
+    is_plain = _PLAIN_KEY.fullmatch(spelling(children[0], scope))
+    return Reading(children[0] if is_plain else None, Kind.KEY, children[-1])
+
+
+def several(readings: Sequence[Reading], inside: "Node | None" = None) -> Reading:
+    """For a node that defines any number of names."""
+    return Reading(None, Kind.VARIABLE, inside, others=readings)
+
+
+def each_name(kind: Kind) -> Reader:
+    """For a node that lists names, as Go's `x, y int` does."""
+    return lambda node, scope: several(
+        [Reading(name, kind) for name in node.children_by_field_name("name") if name.type.endswith("identifier")], node
+    )
+
+
+def itself(kind: Kind) -> Reader:
+    """For a node that is nothing but a name."""
+    return lambda node, scope: Reading(node, kind)
+
+
+def first_identifier(kind: Kind) -> Reader:
+    """For a node whose name is in no field, and may follow a type."""
+    return lambda node, scope: Reading(child_of_type(node, "identifier"), kind, node)
+
+
+def with_parameters(reader: Reader, declares_field: bytes = b"") -> Reader:
+    """For a record or a constructor, whose parameters are fields if they match the pattern."""
+
+    def read(node: "Node", scope: Scope) -> Reading:
+        reading = reader(node, scope)
+        listing = child_of_type(child_of_type(node, "primary_constructor") or node, *_PARAMETER_LISTS)
+        reading.others = [
+            Reading(name_node(each), Kind.FIELD, span=(each, each))
+            for each in (listing.named_children if listing else ())
+            if "parameter" in each.type and re.search(declares_field, scope.text[each.start_byte : each.end_byte])
+        ]
+        return reading
+
+    return read
+
+
+def child_of_type(node: "Node", *types: str) -> "Node | None":
+    return next((child for child in node.named_children if child.type in types), None)
 
 
 def name_node(node: "Node") -> "Node | None":

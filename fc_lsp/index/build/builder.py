@@ -99,7 +99,7 @@ def _places(lines: Lines, layout: Layout) -> NDArray[np.int32]:
 
 
 def _definitions(lines: Lines, layout: Layout) -> dict[str, Any]:
-    titles = [(f"{each.owner}.{each.name}" if each.owner else each.name).encode() for each in layout.definitions]
+    titles = [each.title.encode() for each in layout.definitions]
     title_starts = starts_of([len(title) for title in titles])
     file_title_starts = title_starts[layout.definition_starts]
     file = layout.definition_file

@@ -17,7 +17,8 @@ def invert(
     lines: Lines, layout: Layout, seen: NDArray[np.uint16], vocabulary: Vocabulary, file_words: NDArray[np.int64]
 ) -> dict[str, Any]:
     """The vocabulary's lines are those of the text, then one for each definition, then three for each file's path."""
-    files, real = len(file_words), layout.defines > 0
+    files, is_member = len(file_words), layout.is_member
+    real = (layout.defines > 0) & ~is_member
     is_type = layout.is_type & real
 
     def per_line(text: Any, definitions: Any, path_parts: Any, dtype: Any) -> NDArray[Any]:
@@ -27,10 +28,13 @@ def invert(
 
     first_places = np.tile(layout.place_starts[:-1], 3)
     place = per_line(layout.place_of_line, layout.place_of_line[layout.name_line], first_places, np.int32)
-    bit = per_line(layout.line_bits, IN_DEFINED_NAME, 0, np.uint32)
+    bit = per_line(layout.line_bits, ~is_member * IN_DEFINED_NAME, 0, np.uint32)
     path_seen = np.repeat([Seen.FILE_NAME, Seen.PARENT_FOLDER | Seen.FOLDER, Seen.FOLDER], files)
-    as_word = per_line(seen, real * Seen.DEFINED_NAME | is_type * Seen.TYPE_NAME, path_seen, np.uint16)
-    definition_whole = real * Seen.WHOLE_DEFINED_NAME | is_type * Seen.WHOLE_TYPE_NAME
+    definition_word = real * Seen.DEFINED_NAME | is_type * Seen.TYPE_NAME | is_member * Seen.MEMBER_NAME
+    as_word = per_line(seen, definition_word, path_seen, np.uint16)
+    definition_whole = (
+        real * Seen.WHOLE_DEFINED_NAME | is_type * Seen.WHOLE_TYPE_NAME | is_member * Seen.WHOLE_MEMBER_NAME
+    )
     as_whole = as_word | per_line(
         Seen.WHOLE, definition_whole, np.repeat([Seen.WHOLE_FILE_NAME, 0, 0], files), np.uint16
     )

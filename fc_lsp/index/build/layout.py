@@ -8,10 +8,12 @@ from numpy.typing import NDArray
 from fc_lsp.index.build.lines import Lines
 from fc_lsp.index.segment import PLACE_LINES, Seen, spans, starts_of
 from fc_lsp.syntax.parsing import Parsed
-from fc_lsp.types import TYPE_KINDS, WHOLE_DEFINITION_LINES, Kind
+from fc_lsp.types import FUNCTION_KINDS, MEMBER_KINDS, TYPE_KINDS, WHOLE_DEFINITION_LINES
 
 # A line no wider than this, such as `end` or `});`, never starts a place.
 _CLOSER_WIDTH = 3
+# A member of this many lines, such as a job in a workflow, may start a place.
+_BLOCK_LINES = 6
 _LEADING_COMMENTS = 2
 _LEADING_LINES = 12
 _SUMMARY_LINES = 3
@@ -32,6 +34,7 @@ class Layout:
         self.first, self.last, self.name_line = columns[:3] + lines.file_starts[self.definition_file]
         self.kind, self.parent, self.defines = columns[3:]
         self.is_type = np.isin(self.kind, list(TYPE_KINDS))
+        self.is_member = np.isin(self.kind, list(MEMBER_KINDS))
         # A comment cannot reach up into the definition before, and so these stay in order.
         above = np.minimum(np.append(-1, self.name_line[:-1]) + 1, self.first)
         self.comment = np.maximum(lines.run_starts(lines.is_comment | lines.is_annotation)[self.first], above)
@@ -69,7 +72,7 @@ class Layout:
     def function_percent(self) -> NDArray[np.float64]:
         """For each file, which tells code that does things from code that declares them."""
         lines = self._lines
-        bodies = np.isin(self.kind, (Kind.FUNCTION, Kind.METHOD, Kind.CONSTRUCTOR)) & (self.last > self.first)
+        bodies = np.isin(self.kind, list(FUNCTION_KINDS)) & (self.last > self.first)
         inside = np.zeros(lines.count, bool)
         inside[spans(self.first[bodies] + 1, (self.last - self.first)[bodies])] = True
         code = np.bincount(lines.file, lines.is_code)
@@ -79,22 +82,30 @@ class Layout:
         """For each place, a bit for each of its flagged lines."""
         return np.add.reduceat(self.line_bits * flags, self.place_first)
 
+    def _opens_block(self, short: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """The long members that lie in nothing short, and are not the first thing in their parent."""
+        parent = self.parent + self.definition_starts[self.definition_file]
+        stands_apart = (self.parent < 0) | (~short[parent] & (self.comment - self.first[parent] >= _BLOCK_LINES))
+        found: NDArray[np.bool_] = self.is_member & (self.last - self.first + 1 >= _BLOCK_LINES) & stands_apart
+        return found
+
     def _cut(self, chunk_lines: NDArray[np.intp]) -> NDArray[np.int64]:
         lines = self._lines
         cuts = np.zeros(lines.count + 1, bool)
         cuts[chunk_lines] = True
         short = self.last - self.first < WHOLE_DEFINITION_LINES
-        cuts[spans(self.first[short], (self.last - self.first + 1)[short])] = False
+        whole = short & ~self.is_member
+        cuts[spans(self.first[whole], (self.last - self.first + 1)[whole])] = False
         cuts[spans(self.comment + 1, self.first - self.comment)] = False
         # Bare one-line definitions share a place with their neighbours.
-        sizeable = self.last > self.comment
+        sizeable = (self.last > self.comment) & ~self.is_member
         cuts[self.last[sizeable] + 1] = True
         substantial = np.append(np.flatnonzero((lines.widths > _CLOSER_WIDTH) | lines.opens_file), lines.count)
         moved = substantial[substantial.searchsorted(np.flatnonzero(cuts))]
         cuts[:] = False
         cuts[moved] = True
         cuts[spans(self.comment + 1, self.first - self.comment)] = False
-        cuts[self.comment[sizeable]] = cuts[lines.file_starts] = True
+        cuts[self.comment[sizeable | self._opens_block(short)]] = cuts[lines.file_starts] = True
         bounds = np.flatnonzero(cuts)
         lengths = np.diff(bounds)
         pieces = -(-lengths // PLACE_LINES)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from fc_lsp.index.packed import is_seen
 from fc_lsp.index.roles import ASIDE
@@ -9,55 +10,72 @@ from fc_lsp.index.segment import Seen
 from fc_lsp.index.terms import key_hashes, lower_words, term_keys, whole_of
 from fc_lsp.search.context import Context
 from fc_lsp.search.exact.match import Exact
+from fc_lsp.search.indexed_file import DefinitionRow, IndexedFile
 from fc_lsp.search.postings import best
-from fc_lsp.types import TYPE_KINDS, Kind
+from fc_lsp.types import MEMBER_KINDS, TYPE_KINDS, VALUE_KINDS, Kind
 
-_VALUE_KINDS = frozenset({Kind.VARIABLE, Kind.CONSTANT, Kind.PROPERTY})
 _MAX_NAMESAKES = 50
+# A file of settings or translations may repeat a key under this many owners.
+_MAX_OWNED_NAMESAKES = 2000
+_OWNER_MARK = re.compile(r"[.:]")
 
 
 def find(context: Context) -> list[Exact]:
-    terms, postings = context.terms, context.terms.postings
+    terms, postings, symbol = context.terms, context.terms.postings, context.query.symbol
+    # A phrase or a plain word is no reason to look for a member.
+    means_a_name = len(symbol) > 1 or (symbol and not (symbol[0].isalpha() and symbol[0].islower()))
+    ways = (Seen.WHOLE_DEFINED_NAME, Seen.WHOLE_MEMBER_NAME) if means_a_name else (Seen.WHOLE_DEFINED_NAME,)
     found: list[Exact] = []
     for stem in terms.names:
         if terms.known[column := terms.stems.index(stem)]:
-            files = postings.files[(postings.terms == column) & is_seen(postings.packed, Seen.WHOLE_DEFINED_NAME)]
-            found += _in_files(context, stem, files[best(context.word_scores[files], context.file_count, 0)].tolist())
+            chosen: dict[int, None] = {}
+            # Each way has its own share of the files, so that a common field cannot crowd out a type.
+            for way in ways:
+                files = postings.files[(postings.terms == column) & is_seen(postings.packed, way)]
+                chosen |= dict.fromkeys(files[best(context.word_scores[files], context.file_count, 0)].tolist())
+            found += _in_files(context, stem, list(chosen), with_members=len(ways) > 1)
     return found
 
 
-def _in_files(context: Context, stem: str, files: list[int]) -> Iterator[Exact]:
+def _in_files(context: Context, stem: str, files: list[int], with_members: bool) -> Iterator[Exact]:
     """The definitions in those files whose whole name has that stem."""
     corpus, query = context.corpus, context.query
-    *owners, name = query.symbol or [""]
+    *written_owners, name = query.symbol or [""]
     wanted = key_hashes(term_keys([stem]))[0]
     words = lower_words(name) or query.subject
-    owner = whole_of(owners[-1]) if owners else ""
+    owners = [whole_of(each) for each in written_owners]
     for file in files:
         indexed = corpus.file(file)
-        hashes = indexed.part.segment.name_hashes[indexed.first : indexed.end]
         is_aside = bool(corpus.roles.item(file) & ASIDE & ~query.roles)
-        owner_in_path = bool(owner) and owner in map(whole_of, re.split(r"[/.]", corpus.path(file)))
-        for number in (indexed.first + (hashes == wanted).nonzero()[0][:_MAX_NAMESAKES]).tolist():
+        owner_in_path = bool(owners) and owners[-1] in map(whole_of, re.split(r"[/.]", corpus.path(file)))
+        for number in _namesakes(indexed, wanted, owners):
             row = indexed.definition(number)
+            if row.kind in MEMBER_KINDS and not with_members:
+                continue
             title, own_name = indexed.title(number)
-            own_words, is_value = lower_words(own_name), row.kind in _VALUE_KINDS
-            is_owned = bool(owner) and whole_of(title[: -len(own_name) - 1].rpartition(".")[2]) == owner
+            own_words, is_value = lower_words(own_name), row.kind in VALUE_KINDS
+            shared_owners = _shared_owners(title, owners)
+            # `os.path` does not mean every key that is called `path`.
+            if row.kind == Kind.KEY and owners and len(words) == 1 and not (shared_owners or owner_in_path):
+                continue
             is_local = row.parent >= 0 and indexed.definition(indexed.first + row.parent).kind not in TYPE_KINDS
             precedence = (
                 _likeness(own_words, words),
-                is_owned,
-                owner_in_path and not is_owned,
-                row.defines,
-                own_name == name,
+                shared_owners,
+                owner_in_path and not shared_owners,
+                _standing(row, own_name == name, is_aside),
                 not is_aside,
                 not is_value,
+                row.kind not in MEMBER_KINDS,
+                row.kind != Kind.KEY,
                 not is_local,
                 row.kind != Kind.CONSTRUCTOR,
             )
             # A phrase or a lone word may be a topic rather than a name.
             is_lone_word = not owners and len(words) == 1 and len(own_words) < 2
             is_loose = own_name != name or (name.islower() and (is_aside or is_value))
+            if is_lone_word and is_loose and row.kind in MEMBER_KINDS:
+                continue
             yield Exact(
                 file,
                 row.name_line,
@@ -69,6 +87,34 @@ def _in_files(context: Context, stem: str, files: list[int]) -> Iterator[Exact]:
                 length=row.last_line - row.first_line,
                 is_topic=not name or (is_lone_word and is_loose),
             )
+
+
+def _namesakes(indexed: IndexedFile, wanted: int, owners: list[str]) -> list[int]:
+    """The definitions whose names have that hash. If there are too many, those with the right owners come first."""
+    hashes = indexed.part.segment.name_hashes[indexed.first : indexed.end]
+    numbers: list[int] = (indexed.first + (hashes == wanted).nonzero()[0][:_MAX_OWNED_NAMESAKES]).tolist()
+    if owners and len(numbers) > _MAX_NAMESAKES:
+        numbers.sort(key=lambda number: -_shared_owners(indexed.title(number)[0], owners))
+    return numbers[:_MAX_NAMESAKES]
+
+
+def _shared_owners(title: str, asked: list[str]) -> int:
+    """How many owners agree, counted from the name outwards."""
+    if not asked:
+        return 0
+    pairs = zip(reversed(_OWNER_MARK.split(title)[:-1]), reversed(asked), strict=False)
+    return sum(1 for _ in takewhile(lambda pair: whole_of(pair[0]) == pair[1], pairs))
+
+
+def _standing(row: DefinitionRow, is_spelt_so: bool, is_aside: bool) -> int:
+    """The query's own casing goes first, except that a field or key follows a type or function in any casing."""
+    if row.kind in (Kind.FIELD, Kind.KEY):
+        return 2 if is_spelt_so else 0
+    if not row.defines:
+        return 3 if is_spelt_so else 0
+    if is_spelt_so:
+        return 5
+    return 1 if is_aside or row.kind in VALUE_KINDS else 4
 
 
 def _likeness(own: list[str], asked: list[str]) -> float:

@@ -1,12 +1,25 @@
 """One table of rules for each language, grouped by family. To teach fc-lsp a language, add its table."""
 
-from fc_lsp.syntax.languages import c_family, common, compiled, documents, functional, jvm, scripting, web
+from fc_lsp.syntax.languages import (
+    c_family,
+    common,
+    compiled,
+    config,
+    documents,
+    functional,
+    jvm,
+    schemas,
+    scripting,
+    web,
+)
 from fc_lsp.syntax.rules import Rules
 
 _TABLES = (
     c_family.TABLES
     | compiled.TABLES
+    | config.TABLES
     | documents.TABLES
+    | schemas.TABLES
     | functional.TABLES
     | jvm.TABLES
     | scripting.TABLES

@@ -12,6 +12,10 @@ FUNCTION, CONSTRUCTOR = named(Kind.FUNCTION), named(Kind.CONSTRUCTOR)
 CLASS, STRUCT, INTERFACE = named(Kind.CLASS), named(Kind.STRUCT), named(Kind.INTERFACE)
 ENUM, MODULE = named(Kind.ENUM), named(Kind.MODULE)
 CONSTANT, PROPERTY = named(Kind.CONSTANT), named(Kind.PROPERTY)
+FIELD, ENUM_MEMBER = named(Kind.FIELD), named(Kind.ENUM_MEMBER)
+
+# For a language whose long functions are all entered, to look for local definitions.
+ANYWHERE = b""
 
 SLASH_MARKS = (b"//", b"/*", b"* ", b"*/", b"*\n", b"**")
 HASH_MARKS = (b"#",)
@@ -49,8 +53,10 @@ ANY_LANGUAGE = Rules(
             INTERFACE: "interface_declaration protocol_declaration",
             ENUM: "enum_declaration",
             PROPERTY: "property_declaration",
+            ENUM_MEMBER: "enum_constant",
             binding: "variable_declarator init_declarator assignment assignment_expression assignment_statement",
             entry: "pair field",
+            Passage.MEMBERS: "enum_body_declarations enum_case_definitions enum_variant_list",
             Passage.WRAPPER: "export_statement variable_declaration expression_statement declaration field_declaration",
             Passage.OPAQUE: """comment line_comment block_comment string string_literal heredoc_body import
                 import_statement import_declaration use_declaration preproc_include parameters formal_parameters

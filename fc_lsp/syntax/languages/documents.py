@@ -1,27 +1,21 @@
-"""Schemas and prose."""
+"""Prose, and the documents that mix it with code."""
 
-from fc_lsp.syntax.languages.common import (
-    CLASS,
-    FUNCTION,
-    HASH_COMMENT,
-    INTERFACE,
-    SHORT_DOUBLE,
-    STRUCT,
-    TRIPLE_DOUBLE,
-    quoting,
-    table,
-)
-from fc_lsp.syntax.readers import binding, named
-from fc_lsp.syntax.rules import Passage
+import re
+from collections.abc import Iterator
+
+from fc_lsp.syntax.languages.common import table
+from fc_lsp.syntax.readers import named
+from fc_lsp.syntax.rules import Embedded, Passage
 from fc_lsp.types import Kind
 
+
+def _code_chunks(text: bytes) -> Iterator[Embedded]:
+    for match in re.finditer(rb"(?ms)^```+ *\{(\w++)[^\n]*+\n(.*?)(?:^```|\Z)", text):
+        yield Embedded(match[1].decode().lower(), *match.span(2))
+
+
 TABLES = {
-    "graphql": table(
-        {binding: "field_definition"}, quoting=quoting((TRIPLE_DOUBLE,), (HASH_COMMENT, SHORT_DOUBLE), b"")
-    ),
     "markdown": table({named(Kind.STRING): "section", Passage.OPAQUE: "fenced_code_block"}),
-    "proto": table({FUNCTION: "rpc", STRUCT: "message", INTERFACE: "service"}),
-    "sql": table({FUNCTION: "create_function", CLASS: "create_table"}),
-    "toml": table(quoting=quoting((TRIPLE_DOUBLE, rb"'''.*?'''"), (HASH_COMMENT, SHORT_DOUBLE, rb"'(?!'')[^'\n]*+'?"))),
-    "text": table(is_prose=True),
+    "rmarkdown": table(has_keywords=False, embedded=_code_chunks),
+    "text": table(has_keywords=False),
 }

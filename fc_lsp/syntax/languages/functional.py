@@ -16,13 +16,17 @@ from fc_lsp.syntax.languages.common import (
     quoting,
     table,
 )
-from fc_lsp.syntax.readers import extension, spelling
-from fc_lsp.syntax.rules import Passage, Reading, Scope, Skim
+from fc_lsp.syntax.readers import (
+    extension,
+    spelling,
+)
+from fc_lsp.syntax.rules import LinePattern, Passage, Reading, Scope, Skim
 from fc_lsp.types import Kind
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+_ELIXIR_OWN_ATTRIBUTES = rb"(?:\w*doc|\w*tag|spec|impl|\w*callback|behaviour|derive|deprecated|compile|dialyzer) "
 _ELIXIR_MACROS = {
     **dict.fromkeys(
         ("def", "defp", "defmacro", "defmacrop", "defguard", "defguardp", "defdelegate", "defn"), Kind.FUNCTION
@@ -47,6 +51,15 @@ def _haskell_function(node: "Node", scope: Scope) -> Reading:
     return Reading(node.child_by_field_name("name"), Kind.FUNCTION, node)
 
 
+def _haskell_constructor(node: "Node", scope: Scope) -> Reading:
+    form = node.child_by_field_name("constructor")
+    return Reading(form and form.child_by_field_name("name"), Kind.ENUM_MEMBER, form)
+
+
+def _haskell_field(node: "Node", scope: Scope) -> Reading:
+    return Reading(node.child_by_field_name("name"), Kind.FIELD)
+
+
 TABLES = {
     "elixir": table(
         {_elixir_call: "call", Passage.OPAQUE: "pair"},
@@ -60,6 +73,11 @@ TABLES = {
             docstring_lead=rb"@\w*doc *(?:~[sS])?",
         ),
         has_clauses=True,
+        line_patterns=(
+            LinePattern(Kind.CLASS, rb"@(?:typep?|opaque) (\w++)"),
+            LinePattern(Kind.FIELD, rb"(?:field|belongs_to|has_many|has_one|many_to_many|embeds_\w++)[ (]:(\w++)"),
+            LinePattern(Kind.CONSTANT, rb"@(?!%b)(\w++) " % _ELIXIR_OWN_ATTRIBUTES),
+        ),
     ),
     "erlang": table({FUNCTION: "function_clause"}, imports=rb"-(?:import|include(?:_lib)?)\(", has_clauses=True),
     "haskell": table(
@@ -69,6 +87,9 @@ TABLES = {
             STRUCT: "data_type newtype",
             INTERFACE: "class",
             extension: "instance",
+            _haskell_constructor: "data_constructor",
+            _haskell_field: "field",
+            Passage.MEMBERS: "data_constructors newtype_constructor record fields",
             Passage.OPAQUE: "haddock imports",
         },
         imports=rb"import [^\n]*+(?:\n +[^\n]++)*+",

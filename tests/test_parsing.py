@@ -633,3 +633,13 @@ def found(name):
 @pytest.mark.parametrize("name", CASES)
 def test_the_definitions_of_a_text(name):
     assert found(name) == CASES[name][1]
+
+
+@pytest.mark.parametrize(
+    ("language", "piece"),
+    [("json", '\\"'), ("yaml", "a: ["), ("xml", "<a "), ("c", "enum a{/*"), ("make", "define a\n")],
+)
+def test_what_is_left_open_is_not_scanned_again_and_again(language, piece):
+    """Scanning to the end from each piece would outlast the test's time limit."""
+    definitions = parse(piece.encode() * 200_000, language, False).definitions
+    assert {each.name for each in definitions} <= {"a"}

@@ -14,12 +14,12 @@ from fc_lsp.types import Kind
 _MAX_REPEATS = 8
 _MAX_DEPTH = 12
 
-_QUOTED = rb""" "(?:[^"\\\n]++|\\.)*+" | '[^'\n]*+' """
+_QUOTED = rb""" "(?:[^"\\\n]++|\\.)*+"? | '[^'\n]*+'? """
 _WORD = rb"[\w$\x80-\xff][\w$.\x80-\xff-]*+"
 # Past values and comments, up to a key (1), an opening bracket (2) or a closing one (3).
 _IN_BRACKETS = rb"""
     (?: [^\w"'$/\#{}\[\]\x80-\xff]++ | (?://|\#)[^\n]*+ | /\*(?s:.*?)(?:\*/|\Z)
-        | %(name)b(?!%(sign)b) | / | (?!%(name)b)["'] )*+
+        | %(name)b(?!%(sign)b) | / )*+
     (?: (%(name)b)%(sign)b | ([{\[]) | ([}\]]) | \Z )
 """ % {b"name": rb"(?>%b|%b)" % (_QUOTED, _WORD), b"sign": rb"[ \t]*+(?:=|:(?!/)|(?=\{))"}
 # Indentation (1), a key (2) and what opens its value (3); or the start of another document.

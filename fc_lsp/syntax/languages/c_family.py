@@ -26,11 +26,11 @@ from fc_lsp.types import Kind
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_COMMENT = rb"//[^\n]*+|/\*(?s:.*?)\*/"
+_COMMENT = rb"//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
 _PARENTHESES = rb"\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)"
 _MACRO = rb"[A-Z][A-Z0-9]*+_[A-Z0-9_]++"
 # The group is the list of members. Grammars trip on the macros and conditions that such lists often hold.
-_MEMBERS = rb"(?:\s++|%b)*+\{((?:[^{}/']++|%b|'\\?.'|[/']|\{\w*+\})*+)\}" % (_COMMENT, _COMMENT)
+_MEMBERS = rb"(?:\s++|%b)*+\{((?:[^{}/']++|%b|'\\?.'|[/']|\{\w*+\})*+)(?:\}|\Z)" % (_COMMENT, _COMMENT)
 _ENUM = rb"enum(?<!\wenum)(?: ++\w++){0,3}+(?: *+: *+[\w: ]++)?" + _MEMBERS
 _OBJC_ENUM = rb"NS_(?:ENUM|OPTIONS)\([\w, ]++\)" + _MEMBERS
 # One item of that list: its name (1), or else the first name (2) in the macro that wraps it.
@@ -41,7 +41,7 @@ _ENUMERATOR = (
 ) % {b"comment": _COMMENT, b"parentheses": _PARENTHESES}
 _MACRO_CALL = rb"%b(?:%b)?" % (_MACRO, _PARENTHESES)
 _BEFORE_TYPE_NAME = rb" ((?:[A-Z][A-Z0-9_]++(?:%b)?\s++)+)(?!final\b)\w++(?: final)?\s*+(?:\{|:(?!:))" % _PARENTHESES
-_AFTER_DECLARATOR = rb"\s((?:\s*+%b)++)(?=\s*+[;{=:])" % _MACRO_CALL
+_AFTER_DECLARATOR = rb"\s((?:\s*+%b){1,6}+)(?=\s*+[;{=:])" % _MACRO_CALL
 # Each starts with a literal, which is several times faster to search for than a choice.
 _MASKS = (
     _ENUM,

@@ -90,7 +90,7 @@ TABLES = {
         line_patterns=(
             LinePattern(Kind.VARIABLE, rb"(?<!\t)(?:export |override )?(\w++)[ \t]*+[:?+!]*+="),
             LinePattern(Kind.FUNCTION, rb"(?<=\n)(\w[\w./ -]*+):(?!:?=)"),
-            LinePattern(Kind.FUNCTION, rb"define ([\w-]++)", rest=rb"(?s:.*?)(?:\nendef|\Z)"),
+            LinePattern(Kind.FUNCTION, rb"define ([\w-]++)", rest=rb"(?s:.*?)(?:\nendef|(?=\ndefine )|\Z)"),
         ),
     ),
 }

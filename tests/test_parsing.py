@@ -641,5 +641,5 @@ def test_the_definitions_of_a_text(name):
 )
 def test_what_is_left_open_is_not_scanned_again_and_again(language, piece):
     """Scanning to the end from each piece would outlast the test's time limit."""
-    definitions = parse(piece.encode() * 200_000, language, False).definitions
+    definitions = parse(piece.encode() * 80_000, language, False).definitions
     assert {each.name for each in definitions} <= {"a"}

@@ -1,5 +1,7 @@
 """What is known of a search before anything is retrieved."""
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,6 +10,7 @@ from fc_lsp.search.first_pass import first_pass
 from fc_lsp.search.query.parsing import Query
 from fc_lsp.search.query.repair import repaired
 from fc_lsp.search.query.terms import typed_terms
+from fc_lsp.search.sites.resolving import Site, resolve
 
 _CANDIDATE_FILES = 40
 
@@ -22,3 +25,8 @@ class Context:
             priors = np.where(corpus.roles & query.roles, 1 + corpus.tie_breakers, priors)
         # For every file of the corpus; 0 for one that is not allowed.
         self.word_scores: NDArray[np.float64] = first_pass(terms.postings, terms.weights) * allowed * priors
+
+    @cached_property
+    def sites(self) -> list[Site]:
+        """Where the query's frames and paths lie in the workspace, the failing frame first."""
+        return resolve(self.corpus, self.allowed, self.query.mentions)

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 from fc_lsp.index import terms
 from fc_lsp.index.roles import FileRole
+from fc_lsp.search.query.pasted import read_paste
+from fc_lsp.search.query.pasted.paste import Mention, Message
 
-_LITERAL = re.compile(r'^\s*["“](.*\S.*)["”]\s*$|(?<!\w)["“]([^"“”]*[^"“”\s][^"“”]*)["”]')
+_LITERAL = re.compile(r'^\s*+["“]([ \t]*+\S.*)["”]\s*$|(?<!\w)["“](\s*+[^"“”]++)["”]')
 _SYMBOL = re.compile(
     r"(?:(?:def|class|fn|func|function|struct) )?\\?([\w$-]+(?:(?:\.|::|:|#|->|\\)[\w$-]+)*[?!']?)(?:\(\))?"
 )
@@ -20,6 +22,7 @@ _QUESTION = re.compile(
 )
 # More words than this add time and no precision.
 MAX_WORDS = 24
+_LONGEST_NAME = 400
 
 STOP_WORDS = frozenset(
     """a an and are as at be been by can code could did do does done e for from g happen happens has have how i
@@ -53,6 +56,10 @@ class Query:
     file_line: int | None
     roles: int  # The kinds of file that it names, such as tests.
     role_interest: float  # From 0, which leaves their penalty whole, to 2, which makes it a bonus.
+    is_pasted: bool  # Then its quotes are text.
+    is_output: bool  # Mostly a trace, a log or a compiler's output, and no report written around one.
+    mentions: tuple[Mention, ...]  # Frames, the failing one first, and then paths without a line.
+    messages: tuple[Message, ...]  # Of its log lines and errors.
 
     @property
     def is_question(self) -> bool:
@@ -69,24 +76,32 @@ class Query:
 
 
 def parse(text: str) -> Query:
+    paste = read_paste(text)
+    text = paste.text
     identifiers = [words for words in map(terms.lower_words, terms.identifiers_of(text)) if words]
-    literals = [whole or part for whole, part in _LITERAL.findall(text)] if '"' in text or "“" in text else []
+    has_quotes = not paste.is_pasted and ('"' in text or "“" in text)
+    literals = [whole or part for whole, part in _LITERAL.findall(text)] if has_quotes else []
     if len(literals) == 1 and '" "' in literals[0]:
         literals = literals[0].split('" "')
     words = [word for identifier in identifiers for word in identifier]
-    bare = text.strip("`")
+    bare = text.strip("`") if len(text) <= _LONGEST_NAME else ""
     symbol, file_name = _SYMBOL.fullmatch(bare), _FILE_NAME.fullmatch(bare)
+    framed = None if symbol or paste.is_pasted else _QUESTION.fullmatch(" ".join(words))
     return Query(
         text=text,
         identifiers=identifiers,
         words=words,
-        subject=framed[1].split() if (framed := _QUESTION.fullmatch(" ".join(words))) and not symbol else words,
+        subject=framed[1].split() if framed else words,
         literals=literals,
         symbol=_QUALIFIER.split(symbol[1]) if symbol else [],
         file_name=file_name[1].replace("\\", "/") if file_name else "",
         file_line=int(file_name[2]) - 1 if file_name and file_name[2] else None,
         roles=sum({_ROLE_WORDS.get(word, 0) for word in words}),
         role_interest=max((_interest(words, at) for at, word in enumerate(words) if word in _ROLE_WORDS), default=0),
+        is_pasted=paste.is_pasted,
+        is_output=paste.is_output,
+        mentions=paste.mentions,
+        messages=paste.messages,
     )
 
 

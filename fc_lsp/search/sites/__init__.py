@@ -1,0 +1,1 @@
+"""Where the frames and paths of a query lie in the workspace."""

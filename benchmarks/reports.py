@@ -37,12 +37,10 @@ def main() -> None:
     parser.add_argument("--sample", type=int, metavar="COUNT", help="only so many reports, the same ones each time")
     arguments = parser.parse_args()
     data = corpus.from_arguments(arguments)
-    by_case = {
-        Case(report.repository, data.work / "report-trees" / name, report.query, limit=reports.LIMIT): report
-        for name in arguments.only
-        for report in reports.load(data, PROJECTS[name])
-    }
-    cases = list(by_case)
+    loaded = [report for name in arguments.only for report in reports.load(data, PROJECTS[name])]
+    trees = data.work / "report-trees"
+    cases = [Case(each.repository, trees / each.repository.name, each.query, limit=reports.LIMIT) for each in loaded]
+    by_case = dict(zip(cases, loaded, strict=True))
     if arguments.sample:
         chosen = set(random.Random(0).sample(cases, min(arguments.sample, len(cases))))
         cases = [case for case in cases if case in chosen]

@@ -104,12 +104,19 @@ def failing_first(text: str, frames: list[Frame]) -> list[Mention]:
         ordered += [frame for trace in chain for frame in _innermost_first(trace)]
     ordered.sort(key=lambda frame: frame.is_remark)
     ordered += [frame for frame in frames if not frame.mention.is_frame]
+    return _distinct([frame.mention for frame in ordered])
+
+
+def _distinct(mentions: list[Mention]) -> list[Mention]:
+    """A crash's headline often repeats a frame, but without its function."""
+
+    def place(mention: Mention) -> tuple[str, int | None]:
+        return mention.path.rpartition("/")[2], mention.line
+
+    named = {place(mention): mention for mention in reversed(mentions) if mention.function.name and mention.path}
     distinct: dict[object, Mention] = {}
-    for frame in ordered:
-        mention = frame.mention
-        key = mention.path or mention.function, mention.line
-        if key not in distinct or (mention.function.name and not distinct[key].function.name):
-            distinct[key] = mention
+    for mention in (each if each.function.name else named.get(place(each), each) for each in mentions):
+        distinct.setdefault((mention.path or mention.function, mention.line), mention)
     return list(distinct.values())
 
 

@@ -25,6 +25,7 @@ _NATIVE = _Form(
     before=re.compile(
         r"(?:#\d++:? ++(?:0x\w++ )?(?:in |[\w.-]++`)?|0x\w++:? (?:in )?|(?<!\S)\d++ ++(?=\S++\())"
         r"(?:(?:static|specialized|closure #\d+ in|\(anonymous namespace\)::) ?)*+"
+        r"(?:[\w:*&]++ (?=[\w:~]++[<(]))?"  # A template's return type.
         r"((?:[\w:.~]|<[^()]*>)++)(?=[ (])(?!.*(?:#\d+ |0x\w++:? in ))"
     ),
     after=re.compile(r": (?:[\w:*&<>]+ ){0,4}([\w:~]++)(?:\([^()]*+\))?(?: const)?: Assertion"),

@@ -153,7 +153,8 @@ TRACES = {
     ),
     "Lua": (
         "lua/shop/till.lua",
-        "E5108: Error executing lua ...ugins/shop/lua/shop/till.lua:6: no\nstack traceback:\n\t[C]: in function 'error'\n"
+        "E5108: Error executing lua ...ugins/shop/lua/shop/till.lua:6: no\nstack traceback:\n"
+        "\t[C]: in function 'error'\n"
         "\t...ugins/shop/lua/shop/till.lua:6: in function 'charge'\n\t./lua/shop/till.lua:10: in field 'pay'",
     ),
 }

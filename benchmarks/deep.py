@@ -1,13 +1,11 @@
 """Deep search through LSP: its own cost beside a service that answers at once, or with --live its worth.
 
---live sends the benchmark's public repositories to Windsurf under your account.
+--live sends the benchmark's public repositories to the provider that you have set up.
 """
 
 import argparse
-import os
 import re
 import statistics
-import sys
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -22,13 +20,10 @@ from benchmarks.harness.metrics import ndcg, paired_difference, recall, top1
 from benchmarks.harness.report import figure, print_table
 from benchmarks.sets import corpus
 from benchmarks.sets.corpus import Corpus, Query
-from fc_lsp.cli.remote import describe_credential
-from fc_lsp.deep.providers.windsurf.credentials import discover
 from fc_lsp.deep.providers.windsurf.turnstile import COOLDOWN_SECONDS
 from tests.support import windsurf as wire
 
 _MODES = ("local", "remote", "hybrid")
-_LIVE_VARIABLES = ("FC_LSP_REMOTE_URL", "WS_")
 _ABSENT = r"def\s+\w*(zzqx|qqzx)"
 
 
@@ -44,14 +39,9 @@ class Trial(NamedTuple):
 
 
 @contextmanager
-def consenting(server: servers.Server, folder: Path, variables: Mapping[str, str]) -> Iterator[Client]:
+def consenting(server: servers.Server, folder: Path) -> Iterator[Client]:
     """A ready server whose consent lives in a scratch home."""
-
-    class WithVariables(servers.Server):
-        def environment(self, state: Path) -> dict[str, str]:
-            return server.environment(state) | dict(variables)
-
-    with servers.scratch() as state, WithVariables(*server).serving(folder, state) as client:
+    with servers.scratch() as state, server.serving(folder, state) as client:
         client.request("workspace/executeCommand", {"command": "fc.allowRemote", "arguments": []})
         yield client
 
@@ -139,20 +129,19 @@ def run_instant(server: servers.Server, data: Corpus, count: int) -> None:
     for repository in data.repositories:
         queries = data.labelled_queries(repository)[:count]
         print(f"## {repository.name}\n")
-        with wire.Windsurf() as service, consenting(server, data.checkout(repository), service.env) as client:
+        with (
+            wire.Windsurf() as service,
+            consenting(server._replace(variables=tuple(service.env.items())), data.checkout(repository)) as client,
+        ):
             time_searches(client, service, queries)
             time_tools(client, service, servers.search(client, queries[0].text)[0].path, min(count, 5))
 
 
 def run_live(server: servers.Server, data: Corpus, count: int, cooldown: float) -> None:
-    credential = discover().credential
-    if credential is None:
-        sys.exit(f"Credential: {describe_credential()[1]}")
-    variables = {name: value for name, value in os.environ.items() if name.startswith(_LIVE_VARIABLES)}
-    variables["WINDSURF_API_KEY"] = credential.key
+    server = servers.with_own_provider(server)
     trials: dict[str, list[Trial]] = {mode: [] for mode in _MODES}
     for repository in data.repositories:
-        with consenting(server, data.source_folder(repository), variables) as client:
+        with consenting(server, data.source_folder(repository)) as client:
             for query in data.labelled_queries(repository)[:count]:
                 # Capacity runs out over a series, so the remote modes take turns to go first.
                 for mode in _MODES[:: 1 if len(trials["local"]) % 2 else -1]:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from fc_lsp.cancellation import run_cancellably
 from fc_lsp.deep import consent
+from fc_lsp.deep.tools.local_index import LocalIndex
 from fc_lsp.deep.view import View
 from fc_lsp.embedding.model_source import EMBEDDING, ModelSource
 from fc_lsp.errors import UserError
@@ -67,7 +68,8 @@ class Engine:
         self._last_corpus: tuple[Hashable, Corpus] | None = None
         self._deep: DeepSearch | None = None
         self.models = ModelSource(EMBEDDING, self._model_changed)
-        services = Services(settings, self._languages, self.models, Pool(warm_worker))
+        self._pool = Pool(warm_worker)
+        services = Services(settings, self._languages, self.models, self._pool)
         self.workspaces = Workspaces(services, watch, on_change)
         self.models.start()
 
@@ -122,7 +124,7 @@ class Engine:
             return local
         if on_local:
             await on_local(local)
-        return await self._search_deep(request, local, wanted, on_progress)
+        return await self._search_deep(request, local, wanted, self._contents(request, typed), on_progress)
 
     async def related(self, selection: Selection, options: Options) -> SearchResult:
         wanted = self._filter(options)
@@ -289,7 +291,12 @@ class Engine:
         return last[1]
 
     async def _search_deep(
-        self, request: SearchRequest, local: SearchResult, wanted: Filter, on_progress: Callable[[str], None]
+        self,
+        request: SearchRequest,
+        local: SearchResult,
+        wanted: Filter,
+        contents: Sequence[Content],
+        on_progress: Callable[[str], None],
     ) -> SearchResult:
         if self._deep is None:
             # httpx is slow to import, and that must not hold up other requests.
@@ -301,7 +308,12 @@ class Engine:
         languages = Languages(semble_parts.language_table(), self._user_settings.file_types)
         deny = (*self.settings.remote.deny, *self.settings.exclude)
         views = [View(snapshot, self._user_settings, languages, deny, wanted, corpus) for snapshot in snapshots]
-        return await self._deep.search(request, local, views, self.settings.remote, on_progress)
+
+        def search_again(guarded: Corpus, text: str, limit: int) -> SearchResult:
+            return flow.search(guarded, guarded.live, text, msgspec.structs.replace(request, limit=limit))
+
+        index = LocalIndex(self._corpus(snapshots, contents), self._pool, search_again)
+        return await self._deep.search(request, local, views, index, self.settings.remote, on_progress)
 
 
 def _start_deep_search() -> "DeepSearch":

@@ -4,7 +4,7 @@ import difflib
 import re
 import tomllib
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -19,7 +19,11 @@ _BAD_RESTRICTION = re.compile(r"bad value for `(?:exclude|remote|deny|noexternal
 class RemoteSettings(Struct, frozen=True, kw_only=True):
     no_external: bool = False
     deny: tuple[str, ...] = ()
+    provider: Literal["windsurf", "openai"] | None = None
     url: str = ""
+    model: str = ""
+    key_variable: Annotated[str, Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")] = "FC_LSP_REMOTE_KEY"
+    context_tokens: Annotated[int, Meta(ge=512)] | None = None
     deadline_seconds: Annotated[float, Meta(gt=0, le=3600)] = 55
 
 
@@ -61,8 +65,11 @@ def with_editor_options(user: Settings, options: object) -> tuple[Settings, list
     if not isinstance(options, Mapping):
         return user, ["Editor settings must be an object of setting names and values."]
     wanted, problems = _overlay(user, options)
-    if (wanted.remote.url, wanted.remote.deadline_seconds) != (user.remote.url, user.remote.deadline_seconds):
-        problems.append(f"`remote.url` and `remote.deadline_seconds` are read from {storage.config_file()} only")
+    problems += (
+        f"`remote.{name}` is read from {storage.config_file()} only"
+        for name in RemoteSettings.__struct_fields__
+        if name not in ("no_external", "deny") and getattr(wanted.remote, name) != getattr(user.remote, name)
+    )
     merged = msgspec.structs.replace(
         wanted,
         exclude=tuple(dict.fromkeys(user.exclude + wanted.exclude)),

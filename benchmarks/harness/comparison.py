@@ -6,6 +6,7 @@ import json
 import os
 import textwrap
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, nullcontext
@@ -13,7 +14,7 @@ from functools import partial
 from importlib.metadata import version
 from itertools import product
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,7 +29,13 @@ from benchmarks.sets.corpus import Query, Repository, grouped
 
 Score = Callable[[Sequence[Place], Sequence[Place]], float]
 _INVALID_PARAMS = -32602
-_COLUMNS = {"semble": "Semble", "fc-lsp": "fc-lsp", "unrefined": "fc-lsp, unrefined", "no-model": "fc-lsp, no models"}
+_COLUMNS = {
+    "semble": "Semble",
+    "fc-lsp": "fc-lsp",
+    "unrefined": "fc-lsp, unrefined",
+    "no-model": "fc-lsp, no models",
+    "deep": "fc-lsp, deep",
+}
 
 
 class Case(NamedTuple):
@@ -58,6 +65,7 @@ class Answer(NamedTuple):
     hits: list[Place]
     notices: Sequence[str] = ()
     seconds: float | None = None  # None if it was saved by an earlier run.
+    turns: int = 0
 
 
 Row = tuple[str, Sequence[Case], Score]
@@ -69,8 +77,14 @@ def argument_parser(
     description: str | None, only: Iterable[str] = corpus.REPOSITORIES, refines: bool = True
 ) -> argparse.ArgumentParser:
     parser = corpus.argument_parser(description, tuple(only))
-    columns = [column for column in _COLUMNS if refines or column != "unrefined"]
-    parser.add_argument("--servers", nargs="+", choices=columns, default=columns, help="the columns; default all")
+    columns = [column for column in _COLUMNS if refines or column not in ("unrefined", "deep")]
+    parser.add_argument(
+        "--servers",
+        nargs="+",
+        choices=columns,
+        default=[column for column in columns if column != "deep"],
+        help="the columns; default all but `deep`, which sends the repositories to the provider that you have set up",
+    )
     parser.add_argument("--refiner", default="off", help="the refining model's folder or hub name, or off")
     parser.add_argument(
         "--project", type=corpus.absolute_path, default=servers.PROJECT, metavar="DIR", help="another fc-lsp checkout"
@@ -92,7 +106,8 @@ class Comparison:
         folder, refiner = model.resolve(arguments), model.resolve_refiner(arguments)
         self._baseline = servers.semble(folder)
         ours, bare = servers.fc_lsp(folder, refiner, arguments.project), servers.fc_lsp(None, None, arguments.project)
-        by_column = dict(zip(_COLUMNS, [self._baseline, ours, ours, bare], strict=True))
+        deep = servers.with_own_provider(ours) if "deep" in arguments.servers else ours
+        by_column = dict(zip(_COLUMNS, [self._baseline, deep, deep, bare, deep], strict=True))
         self.answers: dict[str, dict[Case, Answer]] = {column: {} for column in arguments.servers}
         workspaces = list(grouped(cases, lambda case: case.folder).values())
         for server, columns in grouped(arguments.servers, by_column.get).items():
@@ -101,6 +116,8 @@ class Comparison:
             with ThreadPoolExecutor(arguments.jobs) as pool:
                 list(pool.map(ask, workspaces))
         print(f"Semble {version('semble')}, with the model `{folder.name}` and the refiner `{arguments.refiner}`.\n")
+        if "deep" in self.answers:
+            _print_deep_searches(list(self.answers["deep"].values()))
 
     def print_table(self, title: str, rows: Iterable[Row]) -> None:
         paired = "semble" in self.answers and "fc-lsp" in self.answers
@@ -169,7 +186,11 @@ class Comparison:
                     servers.announce_changes(client, (folder / path for path in changed))
                 client = client or stack.enter_context(server.serving(folder, state))
                 for column, case in product(columns, ready):
-                    self.answers[column][case] = _answer(client, case, refine=column == "fc-lsp")
+                    self.answers[column][case] = (
+                        _deep_answer(client, case)
+                        if column == "deep"
+                        else _answer(client, case, refine=column == "fc-lsp")
+                    )
 
 
 def _answer(client: Client, case: Case, refine: bool) -> Answer:
@@ -186,6 +207,30 @@ def _answer(client: Client, case: Case, refine: bool) -> Answer:
     if not result["complete"]:
         raise RuntimeError(f"An answer in {case.folder} is incomplete: {result['notices']}")
     return Answer(case.counted(servers.places(result)), [each["code"] for each in result.get("notices", ())], seconds)
+
+
+def _deep_answer(client: Client, case: Case) -> Answer:
+    """A failure counts with the local hits that the user would get."""
+    client.request("workspace/executeCommand", {"command": "fc.allowRemote", "arguments": []})
+    method, params = case.request(refine=True)
+    start, seen = time.perf_counter(), len(client.notifications)
+    result = client.request(method, params | {"mode": "hybrid", "workDoneToken": case.key()})
+    steps = (params["value"].get("message", "") for name, params in client.notifications[seen:] if name == "$/progress")
+    turns = sum(step.startswith(("Turn", "Asking")) for step in steps)
+    return Answer(
+        servers.places(result), [each["code"] for each in result["notices"]], time.perf_counter() - start, turns
+    )
+
+
+def _print_deep_searches(answers: Sequence[Answer]) -> None:
+    notices = Counter(code for answer in answers for code in answer.notices)
+    rows = [
+        ["Searches", len(answers)],
+        ["Median turns", median(answer.turns for answer in answers)],
+        ["Median seconds", report.figure(median(answer.seconds or 0 for answer in answers))],
+        *([f"`{code}`", count] for code, count in notices.most_common()),
+    ]
+    report.print_table("Deep search", ["", "Value"], rows)
 
 
 def _describe(places: Sequence[Place]) -> str:

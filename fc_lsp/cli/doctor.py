@@ -3,9 +3,10 @@
 import os
 import tempfile
 import threading
+from collections.abc import Callable
 
 from fc_lsp import __version__, storage
-from fc_lsp.cli.remote import describe_credential
+from fc_lsp.cli.remote import check_provider, describe_credential
 from fc_lsp.cli.waiting import await_model
 from fc_lsp.embedding.model_source import EMBEDDING, ModelSource
 from fc_lsp.files import git
@@ -25,14 +26,15 @@ def run(folder: str) -> int:
     """Search works without any of these, so only settings that the commands refuse make it fail."""
     settings, problems = load_settings()
     print(f"fc-lsp {__version__}, Semble {semble_parts.version()}")
-    checks = {
+    checks: dict[str, Callable[[], Check]] = {
         "settings": lambda: (not problems, " ".join(problems) or str(storage.config_file())),
         "model": _model,
         "grammars": _grammars,
         "cache": _cache,
         "git": _git,
         "watcher": lambda: _watcher(os.path.realpath(folder), settings),
-        "credential": describe_credential,
+        "provider": lambda: check_provider(settings.remote),
+        "credential": lambda: describe_credential(settings.remote),
     }
     for name, check in checks.items():
         passed, detail = check()

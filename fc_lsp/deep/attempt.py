@@ -14,6 +14,7 @@ from fc_lsp.deep.merge import merge
 from fc_lsp.deep.providers.interface import Job, Provider
 from fc_lsp.deep.tools.budget import Budget
 from fc_lsp.deep.tools.codebase import Codebase, Share
+from fc_lsp.deep.tools.index import Index
 from fc_lsp.types import SearchRequest, SearchResult, WorkspaceView
 
 _REMEMBERED_ANSWERS = 64
@@ -26,6 +27,7 @@ class Attempt:
         request: SearchRequest,
         local: SearchResult,
         views: Sequence[WorkspaceView],
+        index_of: Callable[[Codebase], Index],
         provider: Provider,
         progress: Callable[[str], None],
         warn: Callable[[RemoteError], None],
@@ -35,6 +37,7 @@ class Attempt:
         self._request = request
         self._local = local
         self._views = views
+        self._index_of = index_of
         self._provider = provider
         self._progress = progress
         self._warn = warn
@@ -71,6 +74,7 @@ class Attempt:
             local_hits=self._local.hits if request.mode == "hybrid" else None,
             limit=request.limit,
             codebase=codebase,
+            index=self._index_of(codebase),
             deadline=self._deadline,
             progress=self._progress,
             warn=self._warn,
@@ -94,10 +98,12 @@ class Attempt:
         if counts["rejected"]:
             self._warn(RemoteError(RemoteCode.FC_RANGES_REJECTED, numbers=counts))
         found = implementations(codebase, accepted, findings.spans_read) + accepted
+        local_hits = self._local.hits if self._request.mode == "hybrid" else ()
         asked = self._request.query.lower().split()
         terms = [term for term in findings.terms_found if term.lower() not in asked]
-        return SearchResult(
-            hits=merge(found, self._local.hits if self._request.mode == "hybrid" else (), self._request.limit),
+        return structs.replace(
+            self._local,
+            hits=merge(found, local_hits, self._request.limit, findings.lead),
             complete=self._local.complete and not findings.budget_spent and not counts["rejected"],
             follow_up=tuple(dict.fromkeys([*terms[:_MAX_FOLLOW_UP], *self._local.follow_up])),
         )

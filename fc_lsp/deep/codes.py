@@ -34,6 +34,12 @@ class RemoteCode(StrEnum):
     FC_ANSWER_EMPTY = "FC_ANSWER_EMPTY"
     FC_RANGES_REJECTED = "FC_RANGES_REJECTED"
     FC_REMOTE_BUDGET = "FC_REMOTE_BUDGET"
+    FC_PROVIDER_UNKNOWN = "FC_PROVIDER_UNKNOWN"
+    FC_REMOTE_URL_MISSING = "FC_REMOTE_URL_MISSING"
+    FC_REMOTE_NOT_FOUND = "FC_REMOTE_NOT_FOUND"
+    FC_KEY_INVALID = "FC_KEY_INVALID"
+    FC_MODEL_UNKNOWN = "FC_MODEL_UNKNOWN"
+    FC_REPLY_CUT = "FC_REPLY_CUT"
     FC_REMOTE_NO_FILES = "FC_REMOTE_NO_FILES"
     FC_REMOTE_INTERNAL = "FC_REMOTE_INTERNAL"
 
@@ -65,7 +71,8 @@ _MESSAGES = {
     ),
     RemoteCode.FC_AUTH_REJECTED: ("{service} rejected the credential.", "See `fc-lsp remote status`."),
     RemoteCode.FC_REMOTE_URL_INVALID: (
-        "The deep search endpoint must be an `https` URL, or `http` on loopback, without a user name or query.",
+        "The endpoint of the deep search provider, `windsurf` or `openai`, must be an `https` URL, "
+        "or `http` on loopback, without a user name or query.",
         "Fix FC_LSP_REMOTE_URL or the setting `remote.url`.",
     ),
     RemoteCode.FC_REMOTE_URL_REQUIRED: (
@@ -118,8 +125,27 @@ _MESSAGES = {
         "Search again if something is missing.",
     ),
     RemoteCode.FC_REMOTE_BUDGET: (
-        f"Deep search used up its budget of files, matches or bytes and had to answer early (ranges: {_COUNTS}).",
+        f"Deep search with {{service}} used up its budget of files, matches or bytes and had to answer early "
+        f"(ranges: {_COUNTS}).",
         _NARROW,
+    ),
+    RemoteCode.FC_PROVIDER_UNKNOWN: ("FC_LSP_REMOTE_PROVIDER names no provider.", "Set it to `windsurf` or `openai`."),
+    RemoteCode.FC_REMOTE_URL_MISSING: (
+        "The `openai` provider needs an endpoint.",
+        "Set `remote.url`, for Ollama to http://localhost:11434/v1, and `remote.model`.",
+    ),
+    RemoteCode.FC_REMOTE_NOT_FOUND: (
+        "{service} serves no chat completions there, or redirects, which is never followed.",
+        "Fix `remote.url`.",
+    ),
+    RemoteCode.FC_KEY_INVALID: ("The key for {service} holds characters that no key has.", "Set it again."),
+    RemoteCode.FC_MODEL_UNKNOWN: (
+        "{service} does not know the model.",
+        "Set `remote.model` to one that it lists, or download that one.",
+    ),
+    RemoteCode.FC_REPLY_CUT: (
+        "The reply of {service} was cut off at its length limit.",
+        "Raise `remote.context_tokens`, or set a `remote.model` that reasons less.",
     ),
     RemoteCode.FC_REMOTE_NO_FILES: (
         "Deep search has no files to look at.",
@@ -148,7 +174,7 @@ class RemoteError(Exception):
 
     def notice(self, service: str = "the provider", remedy: str | None = None) -> Notice:
         cause, usual_remedy = _MESSAGES[self.code]
-        message = f"{cause} {remedy or usual_remedy}".format(service=service, **self._numbers)
+        message = f"{cause.format(service=service, **self._numbers)} {remedy or usual_remedy.format(**self._numbers)}"
         return Notice(self.code.value, message[0].upper() + message[1:])
 
     @property

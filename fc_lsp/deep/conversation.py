@@ -1,12 +1,11 @@
 """The turn loop: the model asks, the tools answer, until it names its ranges."""
 
-import asyncio
 from typing import NamedTuple
 
 from fc_lsp.deep.codes import RemoteCode, RemoteError
 from fc_lsp.deep.providers.interface import Commands, Dialogue, Job
 from fc_lsp.deep.tools.codebase import Span
-from fc_lsp.deep.tools.toolbox import Toolbox
+from fc_lsp.deep.tools.toolbox import Result, Toolbox
 
 
 class Findings(NamedTuple):
@@ -16,10 +15,12 @@ class Findings(NamedTuple):
     spans_read: list[Span]
     terms_found: list[str]
     budget_spent: bool
+    lead: int | None
 
 
 async def converse(dialogue: Dialogue, job: Job) -> Findings:
-    toolbox, budget = Toolbox(job.codebase), job.codebase.budget
+    toolbox, budget = Toolbox(job.codebase, job.index, dialogue.result_lines), job.codebase.budget
+    results: list[Result] = []
     turn = 1
     while True:
         answer_due = turn > dialogue.tool_turns or budget.spent
@@ -28,10 +29,14 @@ async def converse(dialogue: Dialogue, job: Job) -> Findings:
             dialogue.demand_answer()
         reply = await _corrected_reply(dialogue, answer_due)
         if isinstance(reply, list):
-            return Findings(reply, toolbox.spans_read, list(dict.fromkeys(toolbox.terms_found)), budget.spent)
+            spans_read = [span for result in results for span in result.spans_read]
+            terms_found = list(dict.fromkeys(term for result in results for term in result.terms_found))
+            return Findings(reply, spans_read, terms_found, budget.spent, dialogue.lead)
         if answer_due:
             raise RemoteError(RemoteCode.FC_PROTOCOL_INVALID)
-        dialogue.add_results(await asyncio.to_thread(toolbox.run_all, reply))
+        new = await toolbox.run_together(list(reply.values()))
+        dialogue.add_results([(key, result.output) for key, result in zip(reply, new, strict=True)])
+        results += new
         turn += 1
 
 

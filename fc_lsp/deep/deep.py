@@ -4,6 +4,7 @@ import asyncio
 import logging
 import traceback
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 
 from msgspec import structs
 
@@ -13,6 +14,8 @@ from fc_lsp.deep.codes import RemoteCode, RemoteError
 from fc_lsp.deep.conversation import Findings
 from fc_lsp.deep.providers.interface import Provider
 from fc_lsp.deep.providers.registry import provider_for
+from fc_lsp.deep.tools.index import Index, MaskedSegments
+from fc_lsp.deep.tools.local_index import LocalIndex
 from fc_lsp.settings import RemoteSettings
 from fc_lsp.types import SearchRequest, SearchResult, WorkspaceView
 
@@ -23,12 +26,14 @@ class DeepSearch:
     def __init__(self) -> None:
         self._provider: Provider | None = None
         self._remembered: dict[Hashable, Findings] = {}
+        self._masked_segments: MaskedSegments = {}
 
     async def search(
         self,
         request: SearchRequest,
         local: SearchResult,
         views: Sequence[WorkspaceView],
+        index: LocalIndex,
         settings: RemoteSettings,
         progress: Callable[[str], None],
     ) -> SearchResult:
@@ -40,7 +45,9 @@ class DeepSearch:
             allowed = await asyncio.to_thread(_allowed_views, views, provider)
             if len(allowed) < len(views):
                 problems.append(RemoteError(RemoteCode.FC_CONSENT_PARTIAL))
-            result = await Attempt(request, local, allowed, provider, progress, problems.append).run(self._remembered)
+            index_of = partial(Index, local=index, built=self._masked_segments)
+            attempt = Attempt(request, local, allowed, index_of, provider, progress, problems.append)
+            result = await attempt.run(self._remembered)
             result = structs.replace(result, complete=result.complete and len(allowed) == len(views))
         except RemoteError as error:
             problems.append(error)

@@ -7,22 +7,29 @@ from pathlib import PurePath
 from fc_lsp.types import Hit
 
 
-def merge(remote: Sequence[Hit], local: Sequence[Hit], limit: int) -> tuple[Hit, ...]:
-    """The service's hits lead, but never crowd out the better half of the local ones."""
+def merge(remote: Sequence[Hit], local: Sequence[Hit], limit: int, lead: int | None = None) -> tuple[Hit, ...]:
+    """The service's hits lead, but never crowd out the better half of the local ones.
+
+    At most `lead` of them go before the best local hit.
+    """
     leading: list[Hit] = []
     for hit in remote:
         if not any(_shared_lines(hit, earlier) == _length(hit) for earlier in leading):
             leading.append(hit)
     ordered = list(leading)
-    protected: set[int] = set()
+    protected: list[int] = []
     for rank, hit in enumerate(local):
         index = next((index for index, other in enumerate(leading) if _stands_for(other, hit)), len(ordered))
         if index == len(ordered):
             ordered.append(hit)
         if rank < math.ceil(limit / 2):
-            protected.add(index)
+            protected.append(index)
     kept = sorted(range(len(ordered)), key=lambda index: index not in protected)[:limit]
-    return tuple(ordered[index] for index in sorted(kept))
+    kept.sort()
+    if lead is not None and protected and protected[0] in kept[lead:]:
+        kept.remove(protected[0])
+        kept.insert(lead, protected[0])
+    return tuple(ordered[index] for index in kept)
 
 
 def _stands_for(remote: Hit, local: Hit) -> bool:

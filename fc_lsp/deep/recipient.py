@@ -19,11 +19,24 @@ class Recipient(NamedTuple):
 
 
 def recipient_of(settings: RemoteSettings) -> Recipient:
-    return Recipient("windsurf", _checked(chosen_url(settings) or WINDSURF_URL))
+    provider, url = _provider(settings), chosen_url(settings)
+    if provider == "windsurf":
+        return Recipient(provider, _checked(url or WINDSURF_URL))
+    if provider != "openai":
+        raise RemoteError(RemoteCode.FC_PROVIDER_UNKNOWN)
+    if not url:
+        raise RemoteError(RemoteCode.FC_REMOTE_URL_MISSING)
+    return Recipient(provider, _checked(url).removesuffix("/chat/completions"))
 
 
 def chosen_url(settings: RemoteSettings) -> str:
-    return os.environ.get("FC_LSP_REMOTE_URL", "").strip() or settings.url.strip()
+    """An endpoint that is set for one provider never gets the other's key."""
+    is_for_this_provider = settings.provider in (None, _provider(settings))
+    return os.environ.get("FC_LSP_REMOTE_URL", "").strip() or settings.url.strip() * is_for_this_provider
+
+
+def _provider(settings: RemoteSettings) -> str:
+    return os.environ.get("FC_LSP_REMOTE_PROVIDER", "").strip().lower() or settings.provider or "windsurf"
 
 
 def _checked(url: str) -> str:

@@ -10,6 +10,7 @@ import pytest
 
 from fc_lsp.cli.remote import describe_credential
 from fc_lsp.deep.providers.windsurf.credentials import discover
+from fc_lsp.settings import RemoteSettings
 from tests.deep.common import FINDS_SOCKET, SOCKET, outcome, remote_places
 from tests.support.sandbox import codes, write_files
 from tests.support.shop import SHOP
@@ -118,7 +119,7 @@ def test_the_file_is_read_as_people_save_it(home, content):
 )
 def test_an_unreadable_login_is_named_with_its_cause(home, path, content, cause):
     write_files(home, {path: content})
-    found, line = describe_credential()
+    found, line = describe_credential(RemoteSettings())
     assert not found and f"{home / path} {cause}" in line and "CANARY" not in line
 
 

@@ -18,12 +18,14 @@ from google.protobuf.message import DecodeError
 from fc_lsp.deep.answer import MAX_RANGE_LINES, check_answer
 from fc_lsp.deep.codes import RemoteError
 from fc_lsp.deep.providers import http
+from fc_lsp.deep.providers.openai.replies import parse_reply
 from fc_lsp.deep.providers.windsurf import connect, messages, protobuf
 from fc_lsp.deep.providers.windsurf.toolcall import Exec, parse_answer, parse_call
 from fc_lsp.deep.tools.toolbox import MAX_LINES, Toolbox
 from tests.deep.common import outcome, read_stream
 from tests.deep.memory import codebase_of
 from tests.support import windsurf as wire
+from tests.support.chat import completion
 
 SECONDS = float(os.environ.get("FC_LSP_FUZZ_SECONDS", 0))
 SEED = os.environ.get("FC_LSP_FUZZ_SEED", "0")
@@ -122,8 +124,25 @@ def fuzz_tool_calls(rng):
     call = outcome(parse_call, output)
     if isinstance(call, Exec):
         assert json.loads(call.arguments_json).keys() == call.commands.keys()
-        for _, result in Toolbox(codebase_of(FILES, withheld=["private"])).run_all(call.commands):
+        toolbox = Toolbox(codebase_of(FILES, withheld=["private"]), None)
+        for result in (toolbox.run(command).output for command in call.commands.values()):
             assert result.count("\n") <= MAX_LINES and "CANARY" not in result
+
+
+REPLIES = [
+    '<think>hm</think><tool_call>{"name": "answer", "arguments": {"ranges": [{"path": "a.py", "start_line": 1}]}}',
+    '<function=rg><parameter=pattern>a</parameter><parameter=include>["*.py"]</parameter></function>',
+    "[search(query='a'), answer(ranges=[{'path': 'a.py', 'start_line': 1, 'end_line': 1}])]",
+    '[TOOL_CALLS]ls[ARGS]{"path": "/codebase"}',
+]
+
+
+def fuzz_chat_replies(rng):
+    written = mutate(rng, REPLIES, JSON)
+    native = {"tool_calls": [{"id": rng.choice((1, "a")), "function": {"name": "answer", "arguments": written[62:]}}]}
+    reply = parse_reply(completion(written, **rng.choice(({}, native))))
+    for hit in check_answer(GUARDED, reply.answer or []):
+        assert hit.path in VISIBLE
 
 
 ANSWERS = [
@@ -153,7 +172,9 @@ def fuzz_path_guard(rng):
 
 
 @pytest.mark.timeout(SECONDS + 120)
-@pytest.mark.parametrize("target", [fuzz_frames, fuzz_protobuf, fuzz_tool_calls, fuzz_answers, fuzz_path_guard])
+@pytest.mark.parametrize(
+    "target", [fuzz_frames, fuzz_protobuf, fuzz_tool_calls, fuzz_chat_replies, fuzz_answers, fuzz_path_guard]
+)
 def test_any_input_ends_in_a_value_or_a_typed_error(target):
     process, until, slowest = psutil.Process(), time.monotonic() + SECONDS, 0.0
     memory_before = process.memory_info().rss

@@ -22,7 +22,7 @@ APP_1 = "/codebase/src/web/app.ts:1:login()"
 
 
 def run(command, files=FILES, **options):
-    return Toolbox(codebase_of(files, **options)).run(command).split("\n")
+    return Toolbox(codebase_of(files, **options), None).run(command).output.split("\n")
 
 
 @pytest.mark.parametrize(
@@ -109,9 +109,9 @@ def test_output_is_cut_to_50_lines_of_250_characters():
 
 @pytest.mark.parametrize("budget", [{"files": 1}, {"bytes_read": 5}, {"matches": 1}, {"bytes_sent": 5}])
 def test_one_budget_serves_all_commands(budget):
-    tools = Toolbox(codebase_of(FILES, budget=Budget(**budget)))
-    assert tools.run(rg("login")).startswith("/codebase/.ci.yml:1:")
-    assert tools.run(ls()) == "Error: the search budget is used up"
+    tools = Toolbox(codebase_of(FILES, budget=Budget(**budget)), None)
+    assert tools.run(rg("login")).output.startswith("/codebase/.ci.yml:1:")
+    assert tools.run(ls()).output == "Error: the search budget is used up"
 
 
 def test_a_stopped_search_reads_no_further_file():

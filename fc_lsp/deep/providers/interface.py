@@ -6,12 +6,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
-from typing import ClassVar, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from fc_lsp import text
 from fc_lsp.deep.codes import RemoteCode, RemoteError
 from fc_lsp.deep.recipient import recipient_of
 from fc_lsp.deep.tools.codebase import Codebase, Span
+from fc_lsp.deep.tools.index import Index
 from fc_lsp.settings import RemoteSettings
 from fc_lsp.types import Hit, Notice
 
@@ -26,12 +27,13 @@ Commands = dict[str, object]
 
 @dataclass(kw_only=True)
 class Job:
-    """One deep search. Whatever a provider sends of the workspace, it takes from `codebase` or from a tool's result."""
+    """One deep search. Whatever a provider sends of the workspace, it takes from `codebase`, `index` or a tool."""
 
     query: str  # Already masked.
     local_hits: Sequence[Hit] | None  # None if no hints are wanted.
     limit: int
     codebase: Codebase
+    index: Index
     deadline: float  # On the event loop's clock.
     progress: Callable[[str], None]
     warn: Callable[[RemoteError], None]
@@ -66,6 +68,8 @@ class Dialogue(Protocol):
     """One search's conversation, in the provider's own wire format."""
 
     tool_turns: int
+    result_lines: int
+    lead: int | None  # How many of the model's hits may go before the best local one. None for all.
 
     async def reply(self, answer_due: bool) -> Commands | list[Span]:
         """The model's next commands, or its answer. Raises FC_ANSWER_MALFORMED where a correction may help."""
@@ -81,8 +85,7 @@ class Dialogue(Protocol):
 class Provider(ABC):
     """Lives as long as the settings do. Making one reads no credential and opens no connection."""
 
-    # In place of the usual remedy for a failure.
-    remedies: ClassVar[Mapping[RemoteCode, str]]
+    model = ""
 
     def __init__(self, settings: RemoteSettings) -> None:
         self.settings = settings
@@ -93,6 +96,11 @@ class Provider(ABC):
     def service(self) -> str:
         """What notices call it."""
 
+    @property
+    @abstractmethod
+    def remedies(self) -> Mapping[RemoteCode, str]:
+        """In place of the usual remedy for a failure."""
+
     @abstractmethod
     def require_set_up(self) -> None:
         """Raises if no search can work yet, so that the user learns it before consenting. Reads no credential."""
@@ -100,6 +108,10 @@ class Provider(ABC):
     @abstractmethod
     def describe_credential(self) -> tuple[bool, str]:
         """Whether the credential is in order, and one line with where it was found or the remedy."""
+
+    @abstractmethod
+    async def test(self) -> tuple[bool, str]:
+        """For `doctor`: whether it works as far as can be told with nothing from a workspace, and one line on that."""
 
     @abstractmethod
     def dialogue(self, job: Job) -> AbstractAsyncContextManager[Dialogue]: ...
@@ -114,7 +126,7 @@ class Provider(ABC):
             f"Each deep search sends {recipient}, your query, file names, and any code, docs or config there that its "
             "model asks to read, unsaved edits included. Ignored files and secret files are not sent. In other files, "
             f"tokens, private keys and passwords are masked, but masking can miss some. {terms}"
-        )
+        ).rstrip()
 
     def consent_question(self, folders: Sequence[str]) -> str:
         return f"Allow deep search in {text.printable(', '.join(folders))}? {self.disclosure()}"

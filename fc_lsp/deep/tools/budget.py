@@ -24,3 +24,7 @@ class Budget:
     def check(self) -> None:
         if self.stopped or self.spent:
             raise BudgetSpentError
+
+    def check_running(self) -> None:
+        if self.stopped:
+            raise BudgetSpentError

@@ -2,6 +2,7 @@
 
 import os
 import re
+import threading
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from fc_lsp import text
 from fc_lsp.deep.masking.mask import masked
 from fc_lsp.deep.masking.shapes import shaped_secrets
 from fc_lsp.deep.tools.budget import Budget
+from fc_lsp.files.reading import digest_of
 from fc_lsp.types import Hit, WorkspaceView
 
 ROOT = "/codebase"
@@ -17,6 +19,10 @@ ROOT = "/codebase"
 _MAX_KEPT_BYTES = 64 << 20
 # Follows `/` in sort order, so `folder + _AFTER_SLASH` bounds everything below a folder.
 _AFTER_SLASH = "0"
+_MAX_REMEMBERED_FILES = 250_000
+
+# Masking takes longer than reading, and most files are the same in the next search.
+_without_secrets: set[int] = set()
 
 
 class Share(NamedTuple):
@@ -44,6 +50,9 @@ class Span(NamedTuple):
     start: int
     end: int
 
+    def overlaps(self, other: "Span") -> bool:
+        return self.path == other.path and self.start <= other.end and other.start <= self.end
+
 
 class Codebase:
     """A path is looked up in the list of visible files and never on disk, so no spelling leads anywhere else."""
@@ -56,6 +65,7 @@ class Codebase:
         self._sources: dict[str, tuple[WorkspaceView, str]] = {}
         self._kept: dict[str, bytes | None] = {}
         self._kept_bytes = 0
+        self._reading = threading.Lock()
         for view, consent in shares:
             mount = self._mounts[view.root]
             for path in _without_secret_names(view.paths()):
@@ -73,7 +83,22 @@ class Codebase:
         return Entry(folder, is_folder=True) if start < end and f"{folder}/".startswith(f"{ROOT}/") else None
 
     def entry_of(self, hit: Hit) -> Entry | None:
-        return self.locate(f"{self._mounts[hit.root]}/{hit.path}") if hit.root in self._mounts else None
+        return self.entry_at(hit.root, hit.path)
+
+    def entry_at(self, root: str, path: str) -> Entry | None:
+        return self.locate(self.virtual_path(root, path)) if root in self._mounts else None
+
+    def virtual_path(self, root: str, path: str) -> str:
+        return f"{self._mounts[root]}/{path}"
+
+    def origins(self, entry: Entry) -> list[tuple[str, str]]:
+        """The workspace folder that holds it, and its path there. The root may stand for several."""
+        mounts = self._mounts.items()
+        return [
+            (root, entry.path[len(mount) + 1 :])
+            for root, mount in mounts
+            if entry == self.root or f"{entry.path}/".startswith(f"{mount}/")
+        ]
 
     def files(self, entry: Entry) -> list[Entry]:
         """The file itself, or all below a folder. `read` may still refuse one for its content."""
@@ -95,21 +120,22 @@ class Codebase:
         """Listings leave out a file that the policy refuses for its content."""
         return entry.is_folder or self.read(entry) is not None
 
-    def read(self, file: Entry) -> bytes | None:
+    def read(self, file: Entry, *, is_charged: bool = True) -> bytes | None:
         """The only way to a file's text, so every tool and hint sees it masked and no pattern can test a guess."""
-        self.budget.check()
-        if file.path in self._kept:
-            return self._kept[file.path]
-        view, path = self._sources[file.path]
-        content = view.read(path)
-        size = len(content or b"")
-        self.budget.files -= 1
-        self.budget.bytes_read -= size
-        content = content and self._replace_real_roots(masked(content, path))
-        if self._kept_bytes + size <= _MAX_KEPT_BYTES:
-            self._kept[file.path] = content
-            self._kept_bytes += size
-        return content
+        (self.budget.check if is_charged else self.budget.check_running)()
+        with self._reading:
+            if file.path in self._kept:
+                return self._kept[file.path]
+            view, path = self._sources[file.path]
+            content = view.read(path)
+            size = len(content or b"")
+            self.budget.files -= is_charged
+            self.budget.bytes_read -= size * is_charged
+            content = content and self._replace_real_roots(_masked_file(content, path))
+            if self._kept_bytes + size <= _MAX_KEPT_BYTES:
+                self._kept[file.path] = content
+                self._kept_bytes += size
+            return content
 
     def lines(self, file: Entry) -> list[str] | None:
         content = self.read(file)
@@ -166,6 +192,18 @@ def _real_root_patterns(mounts: Mapping[str, str]) -> list[tuple[bytes, re.Patte
             if portable.strip("/"):
                 patterns.append((literal, re.compile(pattern), mounts[root].encode()))
     return patterns
+
+
+def _masked_file(content: bytes, path: str) -> bytes:
+    key = hash((path, digest_of(content)))
+    if key in _without_secrets:
+        return content
+    result = masked(content, path)
+    if result == content:
+        if len(_without_secrets) >= _MAX_REMEMBERED_FILES:
+            _without_secrets.clear()
+        _without_secrets.add(key)
+    return result
 
 
 def _without_secret_names(paths: Sequence[str]) -> Sequence[str]:

@@ -37,4 +37,16 @@ class Glob(Struct, tag="glob"):
     type_filter: Literal["file", "directory", "all"] | None = None
 
 
-Command = Rg | Readfile | Tree | Ls | Glob
+class Search(Struct, tag="search"):
+    query: str
+
+
+class Uses(Struct, tag="uses"):
+    name: str
+
+
+class Outline(Struct, tag="outline"):
+    file: str
+
+
+Command = Search | Uses | Outline | Rg | Readfile | Tree | Ls | Glob

@@ -1,22 +1,31 @@
 """Running the model's commands on the codebase. A command that fails gives a result, not an exception."""
 
+import asyncio
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 
 import msgspec
 
 from fc_lsp.deep.tools.budget import BudgetSpentError
 from fc_lsp.deep.tools.codebase import ROOT, Codebase, Entry, Span
-from fc_lsp.deep.tools.commands import MAX_COMMANDS, Command, Glob, Ls, Readfile, Rg, Tree
+from fc_lsp.deep.tools.commands import MAX_COMMANDS, Command, Glob, Ls, Outline, Readfile, Rg, Search, Tree, Uses
 from fc_lsp.deep.tools.drawing import draw
+from fc_lsp.deep.tools.excerpts import listing
+from fc_lsp.deep.tools.index import Index
 from fc_lsp.deep.tools.matching import PatternError, expand_globs, grep
+from fc_lsp.errors import UserError
 from fc_lsp.files.globs import IgnoreRules, PathGlobs
+from fc_lsp.text import well_formed
 
 MAX_LINES = 50
 TRUNCATED = "... (lines truncated) ..."
 
 _MAX_LINE_LENGTH = 250
+_MAX_INDEX_LINES = 200
+_MAX_QUERY_LENGTH = 1_000
+_HITS, _HITS_IN_FULL = 10, 4
 _TREE_LEVELS = 3
 # Skips escapes and classes, so that `\bretry[A-Z]` gives `retry`.
 _PATTERN_WORD = re.compile(r"\\.|\[[^\]]*\]|([^\W\d]\w{3,})")
@@ -26,40 +35,55 @@ class _CommandError(Exception):
     """The reason, written for the model. It repeats no path."""
 
 
+@dataclass
+class Result:
+    output: str = ""
+    spans_read: list[Span] = field(default_factory=list)
+    terms_found: list[str] = field(default_factory=list)
+
+
 class Toolbox:
-    def __init__(self, codebase: Codebase) -> None:
-        self.spans_read: list[Span] = []
-        self.terms_found: list[str] = []
+    def __init__(self, codebase: Codebase, index: Index, max_lines: int = MAX_LINES) -> None:
         self._codebase = codebase
+        self._index = index
+        self._max_lines = max_lines
 
-    def run_all(self, commands: Mapping[str, object]) -> list[tuple[str, str]]:
-        """Each command's key and output."""
-        return [
-            (key, self.run(command) if index < MAX_COMMANDS else f"Error: at most {MAX_COMMANDS} commands a turn")
-            for index, (key, command) in enumerate(commands.items())
-        ]
+    async def run_together(self, commands: Sequence[object]) -> list[Result]:
+        run = await asyncio.gather(*(asyncio.to_thread(self.run, command) for command in commands[:MAX_COMMANDS]))
+        return run + [Result(f"Error: at most {MAX_COMMANDS} commands a turn") for _ in commands[MAX_COMMANDS:]]
 
-    def run(self, command: object) -> str:
-        budget = self._codebase.budget
+    def run(self, written: object) -> Result:
+        budget, result = self._codebase.budget, Result()
         lines: list[str] = []
         try:
             budget.check()
-            for line in islice(self._output(_parse(command)), MAX_LINES + 1):
-                lines.append(line[:_MAX_LINE_LENGTH] if len(lines) < MAX_LINES else TRUNCATED)
-        except (_CommandError, PatternError) as error:
-            lines.append(f"Error: {error}")
+            command = _parse(written)
+            most = _MAX_INDEX_LINES if isinstance(command, Search | Uses | Outline) else self._max_lines
+            for line in islice(self._output(command, result), most + 1):
+                lines.append(line[:_MAX_LINE_LENGTH] if len(lines) < most else TRUNCATED)
+        except (_CommandError, PatternError, UserError) as error:
+            lines.append(f"Error: {error}"[:_MAX_LINE_LENGTH])
         except BudgetSpentError:
             lines.append("Error: the search budget is used up")
-        output = "\n".join(lines) or "(no matches)"
-        budget.bytes_sent -= len(output.encode())
-        return output
+        result.output = well_formed("\n".join(lines)) or "(no matches)"
+        budget.bytes_sent -= len(result.output.encode())
+        return result
 
-    def _output(self, command: Command) -> Iterable[str]:
+    def _output(self, command: Command, result: Result) -> Iterable[str]:
         match command:
+            case Search():
+                hits = self._index.search(well_formed(command.query[:_MAX_QUERY_LENGTH]), _HITS)
+                return listing(hits, _HITS_IN_FULL).split("\n")
+            case Uses():
+                found = self._index.uses(command.name)
+                result.terms_found += [command.name.strip()] * bool(found)
+                return found.removesuffix("\n").split("\n")
+            case Outline():
+                return (self._index.outline(self._locate(command.file)) or "(no definitions)").rstrip().split("\n")
             case Rg():
-                return self._rg(command)
+                return self._rg(command, result)
             case Readfile():
-                return self._readfile(command)
+                return self._readfile(command, result)
             case Tree():
                 return self._tree(command)
             case Ls():
@@ -67,7 +91,7 @@ class Toolbox:
             case Glob():
                 return self._glob(command)
 
-    def _rg(self, command: Rg) -> Iterator[str]:
+    def _rg(self, command: Rg, result: Result) -> Iterator[str]:
         entry = self._locate(command.path)
         files: Iterable[Entry] = self._codebase.files(entry)
         include, exclude = _as_list(command.include), _as_list(command.exclude)
@@ -77,7 +101,7 @@ class Toolbox:
         words = [word for word in _PATTERN_WORD.findall(command.pattern) if word]
         for match in grep(self._codebase, command.pattern, files):
             self._codebase.budget.matches -= 1
-            self.terms_found += (word for word in words if word.lower() in match.text.lower())
+            result.terms_found += (word for word in words if word.lower() in match.text.lower())
             yield f"{match.path}:{match.line}:{match.text}"
 
     def _filter(self, files: Iterable[Entry], top: Entry, globs: list[str], *, keep: bool) -> Iterator[Entry]:
@@ -90,7 +114,7 @@ class Toolbox:
             if not anchored or any(matches(file.path[start:]) for start in starts) == keep:
                 yield file
 
-    def _readfile(self, command: Readfile) -> Iterator[str]:
+    def _readfile(self, command: Readfile, result: Result) -> Iterator[str]:
         file = self._locate(command.file)
         if file.is_folder:
             raise _CommandError("that is a folder; use ls or tree")
@@ -98,7 +122,7 @@ class Toolbox:
         start, end = max(command.start_line or 1, 1), min(command.end_line or len(lines), len(lines))
         if start > end:
             raise _CommandError(f"no such lines; the file has {len(lines)}")
-        self.spans_read.append(Span(file.path, start, min(end, start + MAX_LINES - 1)))
+        result.spans_read.append(Span(file.path, start, min(end, start + self._max_lines - 1)))
         return (f"{number}:{lines[number - 1]}" for number in range(start, end + 1))
 
     def _tree(self, command: Tree) -> list[str]:
@@ -106,8 +130,8 @@ class Toolbox:
             self._codebase,
             self._locate(command.path),
             levels=command.levels or _TREE_LEVELS,
-            max_lines=MAX_LINES,
-            max_bytes=MAX_LINES * _MAX_LINE_LENGTH,
+            max_lines=self._max_lines,
+            max_bytes=self._max_lines * _MAX_LINE_LENGTH,
         )
         return drawn.lines if drawn.whole else [*drawn.lines, TRUNCATED]
 
@@ -149,7 +173,7 @@ def _parse(command: object) -> Command:
     try:
         parsed: Command = msgspec.convert(command, Command, strict=False)
     except (msgspec.ValidationError, UnicodeError) as error:
-        raise _CommandError(f"bad command: {error}"[:_MAX_LINE_LENGTH]) from None
+        raise _CommandError(f"bad command: {error}") from None
     return parsed
 
 

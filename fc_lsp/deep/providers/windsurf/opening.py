@@ -16,7 +16,6 @@ from fc_lsp.index.terms import identifiers_of, lower_words, words_of
 from fc_lsp.search.query.parsing import STOP_WORDS, parse
 from fc_lsp.types import Hit
 
-_MAX_QUERY_LENGTH = 2_000
 _MAX_CHUNKS = 5
 _MAX_CHUNK_LENGTH = 900
 _MAX_ANCHORS = 6
@@ -38,7 +37,6 @@ class Opening(NamedTuple):
 
 def opening(codebase: Codebase, query: str, hits: Sequence[Hit] | None) -> Opening:
     """Without `hits`, nothing in it comes from a local search."""
-    query = query[:_MAX_QUERY_LENGTH]
     sections: dict[str, list[str]] = {}
     focus: list[Entry] = []
     if hits is not None:

@@ -16,19 +16,24 @@ from fc_lsp.deep.providers.windsurf.transcript import Transcript
 from fc_lsp.deep.providers.windsurf.transport import Transport
 from fc_lsp.deep.recipient import WINDSURF_URL, chosen_url
 from fc_lsp.deep.tools.codebase import Span
+from fc_lsp.deep.tools.toolbox import MAX_LINES
+from fc_lsp.deep.trimming import Trimmer
 from fc_lsp.settings import RemoteSettings
 
-_LOG_IN = "Log in to Devin or Windsurf, or set WINDSURF_API_KEY."
+_REMEDIES = {
+    RemoteCode.FC_KEY_MISSING: "Log in to Devin or Windsurf, or set WINDSURF_API_KEY. Or use any other model, a local "
+    'one too: under `[remote]` in config.toml, set `provider = "openai"`, `url` (for Ollama, '
+    "http://localhost:11434/v1) and `model`.",
+    RemoteCode.FC_AUTH_REJECTED: "Log in again; `fc-lsp remote status` shows which credential is used.",
+    RemoteCode.FC_PROTOCOL_INVALID: "Try again; if it persists, update fc-lsp, or set WS_APP_VER and WS_LS_VER to "
+    "those of a current Windsurf.",
+}
+_MAX_QUERY_LENGTH = 2_000
 
 
 class Windsurf(Provider):
     service = "Windsurf"
-    remedies = {  # noqa: RUF012
-        RemoteCode.FC_KEY_MISSING: _LOG_IN,
-        RemoteCode.FC_AUTH_REJECTED: "Log in again; `fc-lsp remote status` shows which credential is used.",
-        RemoteCode.FC_PROTOCOL_INVALID: "Try again; if it persists, update fc-lsp, or set WS_APP_VER and WS_LS_VER to "
-        "those of a current Windsurf.",
-    }
+    remedies = _REMEDIES
 
     def __init__(self, settings: RemoteSettings) -> None:
         super().__init__(settings)
@@ -51,6 +56,9 @@ class Windsurf(Provider):
             parts.append(self.remedies[RemoteCode.FC_KEY_MISSING])
         return found.credential is not None and not found.is_for_another_server, " ".join(parts)
 
+    async def test(self) -> tuple[bool, str]:
+        return True, "Not tested, since nothing is sent to it without consent."
+
     @asynccontextmanager
     async def dialogue(self, job: Job) -> AsyncIterator[Dialogue]:
         discovery = await asyncio.to_thread(self._discover)
@@ -60,7 +68,8 @@ class Windsurf(Provider):
         job.is_queueing = True
         async with turnstile.admitted(self.recipient.url, lambda: job.progress("Waiting for another deep search")):
             job.is_queueing = False
-            first_message = await asyncio.to_thread(opening, job.codebase, job.query, job.local_hits)
+            query = await asyncio.to_thread(Trimmer(job.query, job.index.rarity).within, _MAX_QUERY_LENGTH)
+            first_message = await asyncio.to_thread(opening, job.codebase, query, job.local_hits)
             transcript = Transcript(prompts.system(job.limit), first_message, job.codebase.without_real_roots)
             async with aclosing(await asyncio.to_thread(Transport, self.recipient.url)) as transport:
                 yield _Dialogue(Client(transport, job, credential, self._discover, self._jwts), transcript)
@@ -74,6 +83,8 @@ class Windsurf(Provider):
 
 class _Dialogue:
     tool_turns = prompts.TOOL_TURNS
+    result_lines = MAX_LINES
+    lead: int | None = None
 
     def __init__(self, client: Client, transcript: Transcript) -> None:
         self._client = client

@@ -31,13 +31,15 @@ from fc_lsp.search import flow
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.filters import Filter, make_filter
 from fc_lsp.search.query.typed_filters import take_filters
+from fc_lsp.search.reach import Reach, asks_beyond_program, reach_of
 from fc_lsp.settings import Settings
 from fc_lsp.syntax import semble_parts
 from fc_lsp.text import well_formed
-from fc_lsp.types import CONTENTS, Content, Options, SearchRequest, SearchResult, Selection
+from fc_lsp.types import TIERS, Options, SearchRequest, SearchResult, Selection, Tier
 from fc_lsp.workspace import reporting
 from fc_lsp.workspace.snapshot import Snapshot
 from fc_lsp.workspace.status import RemoteStatus, Status
+from fc_lsp.workspace.tiers import EAGER
 from fc_lsp.workspace.workspaces import Workspaces
 from fc_lsp.workspace.writer import Services
 
@@ -118,16 +120,16 @@ class Engine:
                 return found
             # "Where is caching used?" may name no code at all.
             request = msgspec.structs.replace(request, limit=min(request.limit, Options().limit))
-        wanted = self._filter(request, typed)
-        local = await self._answer(request, wanted, partial(flow.search, text=request.query, options=request), typed)
+        reach = self._reach(request, typed)
+        local = await self._search_local(request, reach)
         if request.mode == "local" or not self.workspaces:
             return local
         if on_local:
             await on_local(local)
-        return await self._search_deep(request, local, wanted, self._contents(request, typed), on_progress)
+        return await self._search_deep(request, local, reach, on_progress)
 
     async def related(self, selection: Selection, options: Options) -> SearchResult:
-        wanted = self._filter(options)
+        reach = self._reach(options)
         location = os.path.realpath(selection.location)
         holders = self.workspaces.holders(location)
         lines = self.lines_of(selection.location, selection.first)
@@ -137,14 +139,14 @@ class Engine:
             path = holders[0][1] if holders else os.path.basename(location)
             return related(corpus, allowed, Selected(file, path, lines, selection.first, selection.last), options)
 
-        return await self._answer(options, wanted, find)
+        return await self._answer(options, reach, find)
 
     async def uses(self, name: str, options: Options, typed: Options | None = None) -> SearchResult:
         from fc_lsp.navigate.uses.finding import uses  # Its tables would slow every start.
 
-        wanted = self._filter(options, *filter(None, [typed]), most_hits=names.MAX_USES)
+        reach = self._reach(options, *filter(None, [typed]), most_hits=names.MAX_USES)
         find = partial(uses, name=names.parse_name(name), limit=options.limit)
-        result = await self._answer(options, wanted, find, typed, slow=True)
+        result = await self._answer(options, reach, find, slow=True)
         return msgspec.structs.replace(result, total=result.total or 0)
 
     async def outline(self, location: str) -> Outline:
@@ -156,8 +158,8 @@ class Engine:
             found[:] = filter(None, [outline(corpus, allowed, root or "", relative(root or "", real) or "")])
             return SearchResult()
 
-        for options in (Options(wait=True), Options(wait=True, content="all")) if root else ():
-            await self._answer(options, self._filter(options), find, slow=True)
+        for options in (Options(wait=True, content="code"), Options(wait=True, content="all")) if root else ():
+            await self._answer(options, self._reach(options), find, slow=True)
             if found:
                 return found[0]
         file = (await self.explain(location)).file
@@ -180,8 +182,8 @@ class Engine:
             raise UserError(f"{location} has no line {needed + 1}. Its last is {len(lines) - (not lines[-1])}.")
         return lines
 
-    async def catch_up(self, contents: Sequence[Content], wholly: bool) -> None:
-        await self.workspaces.catch_up(contents, wholly)
+    async def catch_up(self, tiers: Sequence[Tier], wholly: bool) -> None:
+        await self.workspaces.catch_up(tiers, wholly)
 
     def status(self) -> Status:
         allowed = [well_formed(root) for root in self.workspaces if consent.is_allowed(root, self.settings.remote)]
@@ -193,8 +195,11 @@ class Engine:
         # The last link is not followed, as it may be the very reason.
         unfollowed = os.path.join(os.path.realpath(os.path.dirname(location)), os.path.basename(location))
         holder = next(iter(self.workspaces.holders(unfollowed)), None)
-        language = self._languages.of_name(os.path.basename(location))
-        await self.catch_up([self._languages.content(language or "")], wholly=True)
+        await self.catch_up(EAGER, wholly=True)
+        if holder:
+            await self.catch_up(
+                [tier for tier, files in holder[0].snapshot.deferred.items() if holder[1] in files], True
+            )
         file = await reporting.file_status(location, holder)
         return msgspec.structs.replace(self.status(), file=file)
 
@@ -207,6 +212,21 @@ class Engine:
         if self.models.state == "loaded":
             self.workspaces.wake()
         self._on_change()
+
+    async def _search_local(self, request: SearchRequest, reach: Reach) -> SearchResult:
+        if reach.is_auto and asks_beyond_program(request.query):
+            await self.catch_up(EAGER, request.wait)
+        reach = reach.for_query(request.query, self.workspaces.snapshots())
+        is_auto = reach.is_auto
+        return await self._answer(
+            request, reach, partial(flow.search, text=request.query, options=request, is_auto=is_auto)
+        )
+
+    def _reach(self, *requests: Options, most_hits: int | None = None) -> Reach:
+        """The first request holds the params, and a second the filters that were typed into the query."""
+        wanted = self._filter(*requests, most_hits=most_hits)
+        named = {self._languages.content(name) for each in requests for name in self._resolve_languages(each)}
+        return reach_of(requests[0].content, named, wanted)
 
     def _filter(self, *requests: Options, most_hits: int | None = None) -> Filter:
         if most_hits and not 1 <= requests[0].limit <= most_hits:
@@ -226,28 +246,14 @@ class Engine:
     def _resolve_languages(self, options: Options) -> frozenset[str]:
         return frozenset(language for name in options.languages for language in self._languages.resolve(name))
 
-    def _contents(self, options: Options, typed: Options | None) -> tuple[Content, ...]:
-        if options.content != "code":
-            return CONTENTS if options.content == "all" else (options.content,)
-        # `lang:yaml` means config without saying so.
-        named = {
-            self._languages.content(name) for each in (options, typed) if each for name in self._resolve_languages(each)
-        }
-        return tuple(content for content in CONTENTS if content in named) or ("code",)
-
-    async def _answer(
-        self, options: Options, wanted: Filter, find: Find, typed: Options | None = None, *, slow: bool = False
-    ) -> SearchResult:
+    async def _answer(self, options: Options, reach: Reach, find: Find, *, slow: bool = False) -> SearchResult:
         """A hit in a file that has changed unnoticed has that file indexed again, and the search repeated."""
-        contents = self._contents(options, typed)
         restless: list[StaleError] = []
         for attempt in itertools.count():
-            await self.catch_up(contents, options.wait and not restless)
+            await self.catch_up(reach.tiers, options.wait and not restless)
             snapshots = self.workspaces.snapshots()
             try:
-                result = await run_cancellably(
-                    partial(self._find, snapshots, contents, wanted, restless, find), slow=slow
-                )
+                result = await run_cancellably(partial(self._find, snapshots, reach, restless, find), slow=slow)
                 break
             except StaleError as stale:
                 if attempt >= _STALE_RETRIES:
@@ -259,7 +265,7 @@ class Engine:
         if self._last_corpus:
             # A timer, unlike `call_soon`, runs after the answer has been sent.
             asyncio.get_running_loop().call_later(0, self._last_corpus[1].release_pages)
-        notices = list(reporting.notices(snapshots, self.workspaces.too_wide, self.models, contents))
+        notices = list(reporting.notices(snapshots, self.workspaces.too_wide, self.models, reach.tiers))
         if restless:
             notices.append(notice(Code.FC_FILES_CHANGING, "Some files kept changing and were left out. Search again."))
         return msgspec.structs.replace(
@@ -268,21 +274,12 @@ class Engine:
             notices=(*notices, *result.notices),
         )
 
-    def _find(
-        self,
-        snapshots: list[Snapshot],
-        contents: Sequence[Content],
-        wanted: Filter,
-        left_out: list[StaleError],
-        find: Find,
-    ) -> SearchResult:
-        corpus = self._corpus(snapshots, contents)
-        return find(corpus, _without(corpus, wanted.mask(corpus), left_out)) if corpus else SearchResult()
+    def _find(self, snapshots: list[Snapshot], reach: Reach, left_out: list[StaleError], find: Find) -> SearchResult:
+        corpus = self._corpus(snapshots, reach.tiers)
+        return find(corpus, _without(corpus, reach.mask(corpus), left_out)) if corpus else SearchResult()
 
-    def _corpus(self, snapshots: list[Snapshot], contents: Sequence[Content]) -> Corpus | None:
-        segments = [
-            each for snapshot in snapshots for content in contents for each in snapshot.segments.get(content, ())
-        ]
+    def _corpus(self, snapshots: list[Snapshot], tiers: Sequence[Tier]) -> Corpus | None:
+        segments = [each for snapshot in snapshots for tier in tiers for each in snapshot.segments.get(tier, ())]
         if not segments:
             return None
         inputs, last = (tuple(segments), self.models.model), self._last_corpus
@@ -294,8 +291,7 @@ class Engine:
         self,
         request: SearchRequest,
         local: SearchResult,
-        wanted: Filter,
-        contents: Sequence[Content],
+        reach: Reach,
         on_progress: Callable[[str], None],
     ) -> SearchResult:
         if self._deep is None:
@@ -304,15 +300,16 @@ class Engine:
         # A file that was ignored a moment ago must not be shown.
         await self.catch_up((), wholly=True)
         snapshots = self.workspaces.snapshots()
-        corpus = self._corpus(snapshots, CONTENTS)
+        corpus = self._corpus(snapshots, TIERS)
         languages = Languages(semble_parts.language_table(), self._user_settings.file_types)
         deny = (*self.settings.remote.deny, *self.settings.exclude)
-        views = [View(snapshot, self._user_settings, languages, deny, wanted, corpus) for snapshot in snapshots]
+        views = [View(snapshot, self._user_settings, languages, deny, reach.wanted, corpus) for snapshot in snapshots]
 
         def search_again(guarded: Corpus, text: str, limit: int) -> SearchResult:
-            return flow.search(guarded, guarded.live, text, msgspec.structs.replace(request, limit=limit))
+            options = msgspec.structs.replace(request, limit=limit)
+            return flow.search(guarded, reach.for_query(text, ()).mask(guarded), text, options, reach.is_auto)
 
-        index = LocalIndex(self._corpus(snapshots, contents), self._pool, search_again)
+        index = LocalIndex(self._corpus(snapshots, reach.tiers), self._pool, search_again)
         return await self._deep.search(request, local, views, index, self.settings.remote, on_progress)
 
 

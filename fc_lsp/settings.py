@@ -29,8 +29,9 @@ class RemoteSettings(Struct, frozen=True, kw_only=True):
 
 class Settings(Struct, frozen=True, kw_only=True):
     exclude: tuple[str, ...] = ()
+    also_index: tuple[str, ...] = ()
     file_types: dict[str, str] = {}
-    max_file_bytes: Annotated[int, Meta(gt=0, le=16_000_000)] = 1_000_000
+    max_file_bytes: Annotated[int, Meta(gt=0, le=16_000_000)] = 8_000_000
     max_line_length: _Positive = 1_000
     max_files: _Positive = 200_000
     allow_home_folder: bool = False
@@ -70,9 +71,12 @@ def with_editor_options(user: Settings, options: object) -> tuple[Settings, list
         for name in RemoteSettings.__struct_fields__
         if name not in ("no_external", "deny") and getattr(wanted.remote, name) != getattr(user.remote, name)
     )
+    if wanted.also_index != user.also_index:
+        problems.append(f"`also_index` is read from {storage.config_file()} only")
     merged = msgspec.structs.replace(
         wanted,
         exclude=tuple(dict.fromkeys(user.exclude + wanted.exclude)),
+        also_index=user.also_index,
         file_types=user.file_types | wanted.file_types,
         remote=user.remote,
     )

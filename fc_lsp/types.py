@@ -2,14 +2,20 @@
 
 from collections.abc import Hashable, Sequence
 from enum import IntEnum
-from typing import Literal, Protocol
+from typing import Literal, Protocol, get_args
 
 from msgspec import Struct
 
 Mode = Literal["local", "hybrid", "remote"]
-Content = Literal["code", "docs", "config"]
+# A language's kind of content.
+Content = Literal["code", "docs", "config", "data"]
+CONTENTS: tuple[Content, ...] = get_args(Content)
+# The indexes of a workspace. The program's is built at the start, and each of the others on its first use.
+Tier = Literal["program", "docs", "translations", "data"]
 Use = Literal["definition", "call", "import", "reference", "text"]
-CONTENTS: tuple[Content, ...] = ("code", "docs", "config")
+TIERS: tuple[Tier, ...] = get_args(Tier)
+# What a search may ask for.
+AskedContent = Literal["auto", "code", "docs", "config", "all"]
 
 
 class Kind(IntEnum):
@@ -50,7 +56,7 @@ class Options(Struct, frozen=True, kw_only=True):
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     languages: tuple[str, ...] = ()
-    content: Literal["code", "docs", "config", "all"] = "code"
+    content: AskedContent = "auto"
     wait: bool = False
     explain: bool = False
 

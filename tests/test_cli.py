@@ -67,7 +67,7 @@ def test_bad_input_exits_with_2_and_names_the_cause(project, arguments, cause):
 def test_status_counts_and_explains(project):
     project.write({".gitignore": "out/\n", "out/a.py": "x = 1\n", ".env": "KEY=1\n"})
     (folder,) = project.run_json("status")["folders"]
-    assert (folder["files"], folder["skipped"]) == (6, {"ignored": 1, "secret": 1})
+    assert (folder["files"], folder["skipped"]) == (8, {"ignored": 1, "secret": 1})
     for path, answer in {"out/a.py": "git ignores", ".env": "secret", "README.md": "markdown docs"}.items():
         assert answer in project.run("status", "--why", path).stdout
 

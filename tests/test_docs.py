@@ -37,7 +37,7 @@ NAMES = {
     "protocol.md": [f"`{name}`" for name in (*COMMANDS, *SearchRequest.__struct_fields__)],
     "troubleshooting.md": [f"`{code}`" for code in Code],
     "deep-search.md": [f"`{code}`" for code in RemoteCode],
-    "indexing.md": [f"`{reason}`" for reason in Reason],
+    "indexing.md": [f"`{reason}`" for reason in Reason if reason is not Reason.OTHER_TIER],
     "ranking.md": [
         f"`{name}`"
         for kind in ("files", "places", "related")

@@ -6,7 +6,7 @@ import pytest
 
 from fc_lsp.workspace.freshness import Freshness, Phase, Progress
 
-IDLE = Progress(is_built=True, caught_up=frozenset({"code"}))
+IDLE = Progress(is_built=True, caught_up=frozenset({"program"}))
 
 
 def busy(quick=(), buffers=(), bulk=None, is_built=True):
@@ -19,29 +19,29 @@ def turn(freshness, progress=IDLE, now=0):
     return work
 
 
-def waiter(freshness, contents=None, not_before=0):
+def waiter(freshness, tiers=None, not_before=0):
     """A list that gets an entry when the waiter is released."""
     released = []
-    freshness.wait(lambda: released.append(True), contents, not_before)
+    freshness.wait(lambda: released.append(True), tiers, not_before)
     return released
 
 
 @pytest.fixture
 def built():
-    freshness = Freshness(["code"])
+    freshness = Freshness(["program"])
     turn(freshness)
     return freshness
 
 
 def test_the_phases_of_a_first_build():
-    freshness = Freshness(["code"])
-    released = waiter(freshness, ["code"])
-    assert (freshness.phase, freshness.has_edits(), freshness.has_disk(["code"])) == (Phase.SCANNING, True, False)
-    turn(freshness, busy(bulk={1: "code"}, is_built=False))
+    freshness = Freshness(["program"])
+    released = waiter(freshness, ["program"])
+    assert (freshness.phase, freshness.has_edits(), freshness.has_disk(["program"])) == (Phase.SCANNING, True, False)
+    turn(freshness, busy(bulk={1: "program"}, is_built=False))
     turn(freshness, IDLE._replace(is_built=False))
     assert (freshness.phase, released) == (Phase.BUILDING, [])
     turn(freshness)
-    assert (freshness.phase, released, freshness.has_disk(["code"])) == (Phase.BUILT, [True], True)
+    assert (freshness.phase, released, freshness.has_disk(["program"])) == (Phase.BUILT, [True], True)
     assert freshness.due == math.inf
 
 
@@ -58,14 +58,14 @@ def test_an_edit_is_behind_until_its_job_is_published(built):
 
 def test_a_change_on_disk_holds_up_only_those_who_wait_wholly(built):
     built.noticed.note(["/a.py"], 0)
-    assert (built.has_edits(), built.has_disk(["code"])) == (True, False)
+    assert (built.has_edits(), built.has_disk(["program"])) == (True, False)
     waiter(built)
     assert turn(built).noticed == set()
-    waiter(built, ["code"])
+    waiter(built, ["program"])
     assert built.take(0).noticed == {"/a.py"}
-    assert not built.has_disk(["code"])
+    assert not built.has_disk(["program"])
     built.settle(IDLE)
-    assert built.has_disk(["code"])
+    assert built.has_disk(["program"])
 
 
 def test_typing_is_taken_when_it_pauses_or_when_someone_asks(built):
@@ -83,7 +83,7 @@ def test_a_disk_that_never_rests_is_still_looked_at(built):
 
 
 def test_later_changes_cannot_keep_a_waiter_waiting(built):
-    released = waiter(built, ["code"])
+    released = waiter(built, ["program"])
     turn(built, busy(quick=[1]))
     turn(built, busy(quick=[2], buffers=[3]))
     assert not released
@@ -101,14 +101,14 @@ def test_a_waiter_that_comes_during_a_turn_waits_for_the_next(built):
 
 
 def test_bulk_work_holds_up_only_those_who_want_its_content(built):
-    assert (built.use(["docs"]), built.use(["code", "docs"])) == (True, False)
-    for_edits, for_code, for_docs = waiter(built), waiter(built, ["code"]), waiter(built, ["docs"])
-    assert turn(built, busy(bulk={1: "docs"})).contents == {"code", "docs"}
+    assert (built.use(["docs"]), built.use(["program", "docs"])) == (True, False)
+    for_edits, for_code, for_docs = waiter(built), waiter(built, ["program"]), waiter(built, ["docs"])
+    assert turn(built, busy(bulk={1: "docs"})).tiers == {"program", "docs"}
     assert (for_edits, for_code, for_docs) == ([True], [True], [])
 
 
 def test_a_waiter_lets_a_slow_watcher_report_first(built):
-    released = waiter(built, ["code"], not_before=0.05)
+    released = waiter(built, ["program"], not_before=0.05)
     turn(built)
     built.noticed.note(["/a.py"], 0.04)
     assert (released, built.due) == ([], 0.05)
@@ -116,7 +116,7 @@ def test_a_waiter_lets_a_slow_watcher_report_first(built):
 
 
 def test_a_restart_counts_as_an_edit():
-    freshness = Freshness(["code"], is_restart=True)
+    freshness = Freshness(["program"], is_restart=True)
     assert not freshness.has_edits()
     turn(freshness)
     assert freshness.has_edits()

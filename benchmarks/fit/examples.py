@@ -87,6 +87,6 @@ def _typed(data: Data, repository: Repository) -> list[Query]:
 async def _index(folder: Path) -> Corpus:
     engine = Engine(Settings(), Settings(), watch=False, on_change=lambda: None)
     workspace = engine.workspaces[engine.add_folder(str(folder))]
-    await engine.catch_up(["code"], wholly=True)
+    await engine.catch_up(["program"], wholly=True)
     await engine.close()
-    return Corpus(workspace.snapshot.segments["code"], engine.models.model)
+    return Corpus(workspace.snapshot.segments["program"], engine.models.model)

@@ -126,7 +126,7 @@ def _add_search_options(parser: argparse.ArgumentParser, ranks: bool = True) -> 
         help="only this language",
     )
     parser.add_argument(
-        "--content", help=f"which files: code, docs, config or all (default: {'code' if ranks else 'all'})"
+        "--content", help=f"which files: auto, code, docs, config or all (default: {'auto' if ranks else 'all'})"
     )
     if ranks:
         parser.add_argument("--explain", action="store_true", help="show the parts of each score")

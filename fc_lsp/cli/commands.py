@@ -6,7 +6,7 @@ import os
 import sys
 
 from fc_lsp.errors import UserError
-from fc_lsp.files.git import repository_root
+from fc_lsp.files.git import home, repository_root
 from fc_lsp.files.locations import locate, require_folder, root_of
 from fc_lsp.settings import Settings, load_settings, narrow_remote, require_valid
 from fc_lsp.text import printable
@@ -54,7 +54,11 @@ def _searched_folders(arguments: argparse.Namespace) -> list[str]:
 
 
 def folder_of(path: str | None) -> str:
-    return (repository_root(os.getcwd()) or os.getcwd()) if path is None else require_folder(path)
+    if path is not None:
+        return require_folder(path)
+    top = repository_root(os.getcwd())
+    # A repository in the home folder holds dotfiles, and is no project.
+    return top if top and top != str(home()) else os.getcwd()
 
 
 def _settings(arguments: argparse.Namespace) -> Settings:

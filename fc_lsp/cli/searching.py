@@ -20,7 +20,8 @@ from fc_lsp.present.fields import parse, parse_search
 from fc_lsp.present.text import BUDGETED_HITS, room_of
 from fc_lsp.settings import Settings
 from fc_lsp.text import printable
-from fc_lsp.types import CONTENTS, Options, SearchResult, Selection
+from fc_lsp.types import Options, SearchResult, Selection
+from fc_lsp.workspace.tiers import EAGER
 
 _PLACE = re.compile(r"(.+?):([1-9]\d*)(?:-([1-9]\d*)|:\d+)?", re.DOTALL)
 
@@ -78,7 +79,7 @@ async def _find(engine: Engine, arguments: argparse.Namespace) -> SearchResult:
 
 
 async def _status(engine: Engine, arguments: argparse.Namespace, folders: list[str]) -> int:
-    await engine.catch_up(CONTENTS[:1], wholly=True)
+    await engine.catch_up(EAGER, wholly=True)
     status = await engine.explain(locate(arguments.why, folders, os.getcwd())) if arguments.why else engine.status()
     if arguments.json:
         print(json.dumps(wording.as_json(status)))

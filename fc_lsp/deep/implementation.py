@@ -9,7 +9,7 @@ from msgspec import structs
 
 from fc_lsp.deep.tools.budget import BudgetSpentError
 from fc_lsp.deep.tools.codebase import ROOT, Codebase, Entry, Span
-from fc_lsp.index.roles import FileRole, known_name, roles_of
+from fc_lsp.index.roles import FileRole, known_name, roles_by_path
 from fc_lsp.index.terms import identifiers_of
 from fc_lsp.syntax.imports import import_lines
 from fc_lsp.syntax.keywords import by_keywords
@@ -33,7 +33,7 @@ def implementations(codebase: Codebase, answer: Sequence[Hit], spans_read: Seque
 
 
 def _is_test(path: str) -> bool:
-    return bool(roles_of(path, b"") & FileRole.TEST)
+    return bool(roles_by_path(path) & FileRole.TEST)
 
 
 def _is_implementation(virtual_path: str) -> bool:

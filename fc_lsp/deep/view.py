@@ -66,7 +66,7 @@ class View:
             if os.path.realpath(folder := os.path.dirname(location)) != folder:
                 return None
             text = read_source(location, self._sending.limits.max_file_bytes).text
-        return text if self._sending.allows_text(text, language) else None
+        return text if self._sending.allows_text(path, text, language) else None
 
     def hit(self, path: str, start_line: int, end_line: int) -> Hit | None:
         lines = (self.read(path) or b"").decode().removesuffix("\n").split("\n")

@@ -8,8 +8,13 @@ from dataclasses import dataclass
 from fc_lsp.errors import UserError
 from fc_lsp.types import Content
 
-# Stands for the language of a file without an extension until its first line has been read.
-BY_SHEBANG = "shebang"
+# The language of a text file that neither its name nor its first line explains. It counts as code.
+UNKNOWN = "unknown"
+
+
+def _by_name(**names: str) -> dict[str, str]:
+    return {name: language for language, listed in names.items() for name in listed.split()}
+
 
 _NAMES = {
     **dict.fromkeys(("makefile", "gnumakefile", "makefile.am", "makefile.in", "kbuild"), "make"),
@@ -39,6 +44,67 @@ _EXTENSIONS = {
     ".mm": "objc",
     ".txt": "text",
 }
+# The types below are searched locally, and never sent.
+_LOCAL_NAMES = _by_name(
+    starlark="build workspace buck",
+    ruby="appfile berksfile capfile dangerfile puppetfile",
+    dockerfile="earthfile",
+    caddy="caddyfile",
+    yaml=".clang-format .clang-tidy .clangd citation.cff procfile",
+    json=".babelrc .eslintrc .jshintrc .prettierrc .stylelintrc .swcrc",
+    toml="pipfile",
+    ini=".coveragerc .flake8 .gitmodules .htaccess .pylintrc crontab go.work",
+    gitignore=".dockerignore .eslintignore .helmignore .npmignore .prettierignore .sembleignore codeowners",
+    text="authors changes contributors copying copyright faq history license licence mit-license notice thanks todo",
+)
+_LOCAL_EXTENSIONS = _by_name(
+    notebook=".ipynb",
+    rmarkdown=".rmd .qmd",
+    embeddedtemplate=".ejs .erubis .rhtml .eta .tt",
+    jinja2=".jinja .njk .nunjucks .djhtml",
+    gotmpl=".tmpl .tpl .gohtml",
+    handlebars=".handlebars .mustache",
+    jsp=".jsp .jspx .jspf .tag .gsp .aspx .ascx",
+    html=".xhtml .mjml",
+    php=".phtml",
+    pug=".jade",
+    haml=".haml",
+    slim=".slim",
+    ruby=".jbuilder .builder .podspec .thor",
+    sass=".sass",
+    stylus=".styl",
+    css=".pcss .postcss .qss",
+    coffeescript=".coffee",
+    yacc=".y .yy",
+    lex=".l",
+    starlark=".bazel",
+    graphql=".graphqls",
+    sql=".ddl .psql .pgsql .sq",
+    gherkin=".feature",
+    xml=".xaml .axaml .csproj .fsproj .vbproj .vcxproj .props .targets .nuspec .config .plist .entitlements .xib "
+    ".storyboard .ui .qrc .fxml .xsd .wsdl .wxs .wxl .resx .resw .xlf .xliff .stringsdict .tmx",
+    json=".webmanifest .arb .xcstrings .avsc",
+    yaml=".neon",
+    ini=".service .socket .timer .cnf .xcconfig .cabal",
+    properties=".strings",
+    text=".rdoc .textile .mediawiki .wiki .pod .man .1 .5 .8",
+    data=".csv .tsv .psv .tab .jsonl .ndjson .geojson .topojson .har .dat .dump .snap .golden .ambr .map .lock .sum "
+    ".svg .drawio .excalidraw .eml .mbox .ics .vcf .srt .vtt .lrc .m3u .gpx .kml .arff .fasta .crt .cer .csr .pbxproj",
+    log=".log .out .output .stdout .stderr .trace",
+)
+# Known without a look at the file.
+_BINARY_EXTENSIONS = frozenset(
+    """.png .jpg .jpeg .gif .webp .avif .heic .bmp .tif .tiff .ico .icns .psd .ai .xcf .ttf .otf .woff .woff2 .eot .mp3
+    .m4a .wav .ogg .opus .flac .aac .mp4 .mov .avi .mkv .webm .pdf .doc .docx .xls .xlsx .ppt .pptx .odt .ods .epub .zip
+    .gz .tgz .bz2 .xz .zst .br .7z .rar .tar .jar .war .apk .aar .whl .deb .rpm .dmg .iso .exe .dll .so .dylib .a .o
+    .lib .pdb .class .pyc .pyo .beam .rlib .wasm .mo .qm .sqlite .sqlite3 .parquet .npy .npz .pt .onnx .safetensors .h5
+    .pack .swp .ds_store""".split()  # noqa: SIM905
+)
+_DOTENV = re.compile(r"(?:.*\.)?env[._-](?:.*[._-])?(?:example|sample|template|dist).*|(?:example|sample)\.env")
+_LISTED_IN_TEXT = re.compile(r"(?:.*[_-])?(?:requirements|constraints)(?:[._-].*)?\.txt|(?:robots|runtime)\.txt")
+_ROTATED_LOG = re.compile(r".*\.log[.-][\d-]+")
+# `nginx.conf.example` and `config.h.in` are what they would be without the last part.
+_DRAFT_SUFFIXES = frozenset({".in", ".dist", ".example", ".sample", ".template", ".default", ".stub"})
 _INTERPRETERS = {
     **dict.fromkeys(("sh", "bash", "dash", "ksh", "bats"), "bash"),
     **dict.fromkeys(("python", "pypy", "uv"), "python"),
@@ -49,7 +115,11 @@ _INTERPRETERS = {
 }
 _ALIASES = {"c++": "cpp", "c#": "csharp", "golang": "go", "shell": "bash"}
 _TABULAR = frozenset({"csv", "tsv", "psv"})
-_LOCK_FILES = frozenset({"package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "packages.lock.json"})
+_LOCK_FILES = frozenset(
+    """package-lock.json npm-shrinkwrap.json pnpm-lock.yaml packages.lock.json yarn.lock bun.lock deno.lock cargo.lock
+    composer.lock gemfile.lock podfile.lock poetry.lock pipfile.lock pdm.lock uv.lock mix.lock pubspec.lock flake.lock
+    go.sum go.work.sum package.resolved gradle.lockfile""".split()  # noqa: SIM905
+)
 
 
 @dataclass(frozen=True)
@@ -69,16 +139,39 @@ class Languages:
         self._names = _NAMES | chosen
         self._extensions = stock | _EXTENSIONS | {"." + key.removeprefix("."): name for key, name in chosen.items()}
         self._contents: dict[str, Content] = dict.fromkeys(table.docs | {"text"}, "docs")
-        self._contents |= dict.fromkeys(table.config | {"json", "json5"}, "config")
-        self._known = {*table.extensions.values(), *self._extensions.values(), *self._names.values()}
+        self._contents |= dict.fromkeys(table.config | {"json", "json5", "dotenv"}, "config")
+        self._contents |= dict.fromkeys(("data", "log"), "data")
+        self._chosen = frozenset(chosen)
+        tables = (self._extensions, self._names, _LOCAL_EXTENSIONS, _LOCAL_NAMES)
+        self._known = {"dotenv", UNKNOWN, *(language for each in tables for language in each.values())}
 
     def of_name(self, name: str) -> str | None:
+        """None for a binary format."""
+        name = name.lower()
+        language = self.sendable(name)
+        if language == "text" and name not in self._chosen and _LISTED_IN_TEXT.fullmatch(name):
+            return "ini"
+        if language and language != UNKNOWN:
+            return language
+        stem, dot, extension = name.rpartition(".")
+        if dot + extension in _BINARY_EXTENSIONS:
+            return None
+        if _DOTENV.fullmatch(name):
+            return "dotenv"
+        if _ROTATED_LOG.fullmatch(name):
+            return "log"
+        if dot + extension in _DRAFT_SUFFIXES and stem:
+            return self.of_name(stem)
+        return _LOCAL_NAMES.get(name) or (_LOCAL_EXTENSIONS.get(dot + extension) if dot else None) or UNKNOWN
+
+    def sendable(self, name: str) -> str | None:
+        """The language, if it is one that deep search may send. A file without an extension may be a script."""
         name = name.lower()
         if language := self._names.get(name):
             return language
         stem, dot, extension = name.rpartition(".")
         if not dot:
-            return BY_SHEBANG
+            return UNKNOWN
         return self._extensions.get(dot + extension) or ("dockerfile" if stem == "dockerfile" else None)
 
     def content(self, language: str) -> Content:
@@ -87,7 +180,9 @@ class Languages:
     def resolve(self, asked: str) -> set[str]:
         """The languages that a filter means by a name or an extension."""
         name = asked.strip().lower()
-        language = name if name in self._known else _ALIASES.get(name) or self._extensions.get("." + name.lstrip("."))
+        extension = "." + name.lstrip(".")
+        by_extension = self._extensions.get(extension) or _LOCAL_EXTENSIONS.get(extension)
+        language = name if name in self._known else _ALIASES.get(name) or by_extension
         if language is None:
             close = difflib.get_close_matches(name, self._known, n=1)
             raise UserError(f"Unknown language {asked!r}. " + (f"Try {close[0]!r}." if close else "Try 'python'."))
@@ -98,8 +193,11 @@ def is_lock_file(name: str) -> bool:
     return name.lower() in _LOCK_FILES
 
 
-def language_of_script(text: bytes) -> str | None:
-    if not text.startswith(b"#!"):
-        return None
+def language_of_text(language: str, text: bytes) -> str:
+    """The language that a name gave, unless the text's start says better."""
+    if language == "typescript" and text.startswith(b"<?xml"):
+        return "xml"  # Qt keeps translations in `.ts` files.
+    if language != UNKNOWN or not text.startswith(b"#!"):
+        return language
     words = re.findall(r"[a-z]+", text[:200].partition(b"\n")[0].decode(errors="replace").lower())
     return next((_INTERPRETERS[word] for word in words if word in _INTERPRETERS), "bash")

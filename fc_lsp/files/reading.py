@@ -1,4 +1,4 @@
-"""Reading a file, and the part of the file policy that depends on what it holds."""
+"""Reading a file, and telling whether it has changed."""
 
 import os
 import stat
@@ -11,8 +11,6 @@ from typing import NamedTuple
 import xxhash
 
 from fc_lsp import text as texts
-from fc_lsp.files.languages import BY_SHEBANG, language_of_script
-from fc_lsp.files.policy.secrets import holds_private_key
 from fc_lsp.files.reasons import Reason
 
 # The stamp of something that must be read again to know whether it changed.
@@ -20,6 +18,7 @@ UNTRUSTED = 0
 
 # A path may have become a link or a pipe since it was listed: follow neither, wait for neither.
 _OPEN_FLAGS = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+_REPLACEMENT = "\ufffd".encode()
 _SECOND = 1_000_000_000
 # On Windows, `st_ctime` is when the file was made.
 _CHANGE_TIME = "st_mtime_ns" if sys.platform == "win32" else "st_ctime_ns"
@@ -37,6 +36,7 @@ class FileText(NamedTuple):
     stamp: int = UNTRUSTED
     verbatim: bool = False  # The file's bytes are exactly `text`, so offsets hold on disk.
     refusal: Reason | None = None
+    is_garbled: bool = False  # It is not UTF-8, so some of its bytes were replaced.
 
 
 def stamp_of(status: os.stat_result) -> int:
@@ -78,7 +78,8 @@ def read_source(path: str, max_bytes: int, decode: Callable[[bytes], str] = text
     except OSError:
         return FileText(refusal=Reason.UNREADABLE)
     text = decode(raw).encode()
-    return FileText(text, stamp, text == raw)
+    verbatim = text == raw
+    return FileText(text, stamp, verbatim, None, not verbatim and text.count(_REPLACEMENT) > raw.count(_REPLACEMENT))
 
 
 def read_span(path: str, stamp: int, start: int, end: int) -> bytes | None:
@@ -90,26 +91,3 @@ def read_span(path: str, stamp: int, start: int, end: int) -> bytes | None:
             return span if stamp_of(os.fstat(descriptor)) == stamp else None
     except OSError:
         return None
-
-
-def judge(text: bytes, language: str, is_code: bool, limits: Limits) -> str | Reason:
-    """The language to index a text as, or the reason not to."""
-    if len(text) > limits.max_file_bytes:
-        return Reason.TOO_LARGE
-    if b"\0" in text[:8000]:
-        return Reason.BINARY
-    if not text or text.isspace():
-        return Reason.EMPTY
-    if language == BY_SHEBANG:
-        return language_of_script(text) or Reason.UNKNOWN_TYPE
-    if not is_code and holds_private_key(text):
-        return Reason.SECRET
-    return Reason.MINIFIED if _is_minified(text, limits.max_line_length) else language
-
-
-def _is_minified(text: bytes, max_line_length: int) -> bool:
-    if text.count(b"\n") * 2 * min(max_line_length, 100) > len(text):
-        return False
-    long_lines = b"".join(line for line in text.split(b"\n") if len(line) > max_line_length)
-    # A long paragraph or string literal lacks the punctuation of squeezed code.
-    return 2 * len(long_lines) > len(text) and 200 * (long_lines.count(b";") + long_lines.count(b"{")) > len(long_lines)

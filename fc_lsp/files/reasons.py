@@ -13,7 +13,6 @@ class Reason(StrEnum):
     SYMLINK = "symlink"
     SPECIAL = "notRegularFile"
     BAD_NAME = "nameNotUnicode"
-    UNKNOWN_TYPE = "unknownType"
     LOCK_FILE = "lockFile"
     BINARY = "binary"
     MINIFIED = "minified"
@@ -22,21 +21,21 @@ class Reason(StrEnum):
     TOO_MANY = "tooManyFiles"
     UNREADABLE = "unreadable"
     FAILED = "indexingFailed"
+    OTHER_TIER = "otherTier"  # It is indexed there, so users never hear of this one.
 
 
 EXPLANATIONS = {
-    Reason.IGNORED: "git ignores it and does not track it",
+    Reason.IGNORED: "git ignores it and does not track it; the `also_index` setting brings it in",
     Reason.EXCLUDED: "`.sembleignore` or the `exclude` setting leaves it out",
     Reason.SECRET: "it looks like a secret, and secrets are never indexed",
     Reason.TOOL_FOLDER: "it is in a folder of dependencies, caches or version control",
     Reason.ENVIRONMENT: "it is in a virtual environment",
     Reason.WORKTREE: "it is in a nested git worktree; open that as a folder of its own",
-    Reason.SYMLINK: "symbolic links are not followed",
+    Reason.SYMLINK: "symbolic links are not followed; the `also_index` setting brings in a linked folder",
     Reason.SPECIAL: "it is not a regular file",
     Reason.BAD_NAME: "its name is not valid Unicode",
-    Reason.UNKNOWN_TYPE: "its type is unknown; add it to the `file_types` setting",
     Reason.LOCK_FILE: "it is a package manager's lock file",
-    Reason.BINARY: "it holds NUL bytes, so it is binary, or UTF-16 without a byte order mark, or UTF-32",
+    Reason.BINARY: "it is binary, or UTF-16 without a byte order mark, or UTF-32",
     Reason.MINIFIED: "it is minified: most of its code is on lines longer than the `max_line_length` setting",
     Reason.EMPTY: "it is empty",
     Reason.TOO_LARGE: "it is larger than the `max_file_bytes` setting",

@@ -15,8 +15,10 @@ from fc_lsp.files.policy.indexing import Indexing
 from fc_lsp.files.policy.rules import CONTROL_NAMES, Scope
 from fc_lsp.files.reading import UNTRUSTED, settled_stamp, stamp_of
 from fc_lsp.files.reasons import Reason
+from fc_lsp.files.tiers import PROGRAM_ONLY, FileType
 from fc_lsp.settings import Settings
 from fc_lsp.text import well_formed
+from fc_lsp.types import Tier
 
 
 class Listing(Struct, array_like=True, gc=False):
@@ -28,6 +30,7 @@ class Listing(Struct, array_like=True, gc=False):
     controls: list[str] = []
     folders: dict[str, bool] = {}  # Name, and whether ignore rules match it.
     files: dict[str, str] = {}  # Name and language.
+    tiers: dict[str, tuple[Tier, ...]] = {}  # For the files that are not simply part of the program.
     skipped: dict[str, Reason] = {}
     refusal: Reason | None = None
     git_config: git.Config | None = None  # Kept at the root and at the top of each repository.
@@ -65,15 +68,19 @@ class Tree:
         watcher.matters = self._matters
         self._policy = self._make_policy()
 
-    def language(self, path: str) -> str | None:
+    def file_type(self, path: str) -> FileType | None:
         folder, name = _split(path)
         listing = self.listings.get(folder)
-        return listing.files.get(name) if listing else None
+        if listing is None or name not in listing.files:
+            return None
+        return FileType(listing.files[name], listing.tiers.get(name, PROGRAM_ONLY))
 
-    def files(self) -> Iterator[tuple[str, str]]:
-        for folder, listing in list(self.listings.items()):
-            for name, language in listing.files.items():
-                yield folder + name, language
+    def files(self, tier: Tier) -> Iterator[tuple[str, str]]:
+        """The path and the language of each file that the tier may hold."""
+        for folder, listing in self.listings.items():
+            for name in listing.files if tier == "program" else listing.tiers:
+                if tier in listing.tiers.get(name, PROGRAM_ONLY):
+                    yield folder + name, listing.files[name]
 
     @property
     def root_problem(self) -> str:
@@ -83,21 +90,21 @@ class Tree:
     def repositories(self) -> list[str]:
         return [folder[:-1] for folder, listing in list(self.listings.items()) if folder and ".git" in listing.controls]
 
-    def judge(self, path: str) -> str | Reason:
-        """A file's language or the reason against it. The file need not exist: it may be a new buffer."""
+    def judge(self, path: str) -> FileType | Reason:
+        """A file's type or the reason against it. The file need not exist: it may be a new buffer."""
         *parents, name = path.split("/")
         folder, scope = "", self._scopes.get("", self._policy.outer_scope)
-        for depth, entry in enumerate((*parents, name)):
-            listing = self.listings.get(folder) or Listing()
-            is_folder = depth < len(parents)
-            if reason := listing.refusal or listing.skipped.get(entry):
+        for entry in parents:
+            reason, ignored = self._policy.judge_folder(scope, folder, entry)
+            if reason := self._listed_reason(folder, entry) or reason:
                 return reason
-            verdict, ignored = self._policy.judge(scope, folder, entry, is_folder)
-            if isinstance(verdict, Reason) or not is_folder:
-                break
             folder += entry + "/"
             scope = self._scopes.get(folder) or self._policy.enter(scope, folder, (), ignored)
-        return verdict
+        return self._listed_reason(folder, name) or self._policy.judge_file(scope, folder, name)[0]
+
+    def _listed_reason(self, folder: str, name: str) -> Reason | None:
+        listing = self.listings.get(folder)
+        return listing.refusal or listing.skipped.get(name) if listing else None
 
     def scan(self) -> set[str]:
         """Visit every folder. Returns the files that came, went or changed language."""
@@ -116,7 +123,7 @@ class Tree:
             if location in self._rule_files or location == self._root:
                 rules_changed = True
             if location == self._root:
-                changed.update(path for path, _ in self.files())
+                changed.update(self._files_below(""))
             elif location.startswith(self._base):
                 path = location[len(self._base) :].replace(os.sep, "/")
                 folder, name = _split(path)
@@ -177,6 +184,8 @@ class Tree:
         self._watcher.add(location)  # Before looking, so that no change falls between the two.
         try:
             status = os.lstat(location)
+            if stat.S_ISLNK(status.st_mode) and self._policy.follows(folder):
+                status = os.stat(location)
             if not stat.S_ISDIR(status.st_mode):
                 return None
             if before and before.stamp == stamp_of(status):
@@ -211,21 +220,26 @@ class Tree:
     def _fill(self, listing: Listing, scope: Scope, folder: str, entries: list[os.DirEntry[str]], room: int) -> None:
         for entry in entries:
             is_folder = entry.is_dir(follow_symlinks=False) and not _is_junction(entry)
-            verdict, ignored = self._policy.judge(scope, folder, entry.name, is_folder)
+            is_link = not is_folder and (entry.is_symlink() or _is_junction(entry))
+            is_folder = is_folder or (is_link and self._policy.follows(folder + entry.name + "/"))
+            judge = self._policy.judge_folder if is_folder else self._policy.judge_file
+            verdict, ignored = judge(scope, folder, entry.name)
             if ignored:
                 listing.index_stamp = scope.index_stamp
             if not is_folder and not entry.is_file(follow_symlinks=False):
-                verdict = Reason.SYMLINK if entry.is_symlink() or _is_junction(entry) else Reason.SPECIAL
+                verdict = Reason.SYMLINK if is_link else Reason.SPECIAL
             elif not isinstance(verdict, Reason) and (
                 len(listing.files) >= room or (is_folder and len(self.listings) > self._max_files)
             ):
                 verdict, listing.stamp = Reason.TOO_MANY, UNTRUSTED
             if isinstance(verdict, Reason):
                 listing.skipped[well_formed(entry.name)] = verdict
-            elif is_folder:
+            elif verdict is None:
                 listing.folders[entry.name] = ignored
             else:
-                listing.files[entry.name] = verdict
+                listing.files[entry.name] = verdict.language
+                if verdict.tiers != PROGRAM_ONLY:
+                    listing.tiers[entry.name] = verdict.tiers
 
     def _replace(self, folder: str, listing: Listing, changed: set[str]) -> None:
         before = self.listings.get(folder) or Listing()

@@ -1,7 +1,12 @@
-"""What a file is for, as far as its path and its first lines tell."""
+"""What a file is for, as far as its path, its language and its first lines tell."""
 
 import re
 from enum import IntFlag, auto
+
+from fc_lsp.files.languages import UNKNOWN
+from fc_lsp.files.reading import FileText
+from fc_lsp.files.tiers import BUILD_FOLDER, FIXTURE_FOLDER, TEMPLATE_FOLDER
+from fc_lsp.types import Content, Tier
 
 
 class FileRole(IntFlag):
@@ -12,11 +17,35 @@ class FileRole(IntFlag):
     GENERATED = auto()
     HEADER = auto()
     SOURCE = auto()
-    ASSET = auto()
+    BUILD_FILE = auto()
+    BUILD_OUTPUT = auto()
+    FIXTURE = auto()  # Snapshots too.
+    TEMPLATE = auto()
+    COMPONENT = auto()  # Code with markup in it.
+    STYLE = auto()
+    CONFIG = auto()
+    DEPLOYMENT = auto()  # CI too.
+    SCHEMA = auto()
+    MIGRATION = auto()
+    UNKNOWN_TYPE = auto()
+    DOCS = auto()
+    TRANSLATION = auto()
+    DATA = auto()
+    NOT_UTF8 = auto()
 
 
 # Files that rank below the implementation unless a query asks for them.
-ASIDE = int(FileRole.TEST | FileRole.EXAMPLE | FileRole.BENCHMARK | FileRole.VENDORED | FileRole.GENERATED)
+ASIDE = int(
+    FileRole.TEST
+    | FileRole.EXAMPLE
+    | FileRole.BENCHMARK
+    | FileRole.VENDORED
+    | FileRole.GENERATED
+    | FileRole.TRANSLATION
+    | FileRole.DATA
+)
+# Files that a default search returns only if the query names them or quotes their text.
+ON_REQUEST = int(FileRole.DOCS | FileRole.TRANSLATION | FileRole.DATA)
 
 _ENTRY_NAMES = frozenset({"__init__", "index", "mod", "init", "lib", "package", "package-info"})
 # Matched against a path in lower case, with a `_` before each capital that starts a word.
@@ -25,27 +54,76 @@ _PATTERNS = {
         | ^tests?[_-]
         | (?:^|/)(?:test_[^/]*|conftest\.py|tests?\.\w+)$ | [_.-](?:tests?|spec|unittest|suite|test-d|tst)\.\w+$""",
     FileRole.EXAMPLE: r"""(?:^|[/_.-])(?<!com/)(?<!org/)
-        (?:examples?|samples?|demos?|tutorials?|playgrounds?|docs_src|snippets)[/.]""",
+        (?:examples?|samples?|demos?|tutorials?|playgrounds?|docs_src|snippets)(?:/|\.\w)""",
     FileRole.BENCHMARK: r"(?:^|[/_.-])(?:bench|benches|benchmarks?|perf|fuzz|fuzzer|fuzzing|jmh)[/_.-]",
-    FileRole.VENDORED: r"(?:^|/)_?(?:vendor|vendored|third[_-]?party|3rd[_-]?party|deps|external|extern|pods)/",
-    FileRole.GENERATED: r"""(?:^|/)(?:dist|generated|single[_-](?:include|header)|amalgamation)/
-        | [._](?:generated|gen|pb|pb2|designer|bundle)\.\w+$""",
+    FileRole.VENDORED: r"""(?:^|/)_?(?:vendor|vendored|third[_-]?party|3rd[_-]?party|deps|external|extern|pods)/
+        | (?:^|/)(?:node_modules|site-packages|wwwroot/lib|\.yarn)/
+        | (?:^|/)(?:jquery|bootstrap|font-?awesome|normalize)(?:[.-][\w.-]+)?\.(?:js|css)$""",
+    FileRole.GENERATED: r"""(?:^|/)_*(?:generated|single[_-](?:include|header)|amalgamation)_*/
+        | [._](?:generated|gen|g|freezed|pb|pb2|pb2_grpc|pb\.gw|pb\.d|grpc_pb|designer|bundle|chunk)\.\w+$
+        | [.-](?=[a-f]*\d)(?=\d*[a-f])[\da-f]{8,}\.(?:js|css)$ | model_snapshot\.cs$""",
     FileRole.HEADER: r"\.(?:h|hh|hpp|hxx)$",
+    FileRole.COMPONENT: r"\.(?:vue|svelte|astro|jsx|tsx)$",
     FileRole.SOURCE: r"(?:^|/)(?:src|lib|sources?|include|core|pkg|app)/",
-    FileRole.ASSET: r"\.(?:css|scss|less|erb|eex|heex|j2|jinja2|cmake|mk|gradle|kts|bat|bazel|bzl|sbt|inc|am|in)$"
-    r"|(?:^|/)(?:makefile|dockerfile|rakefile|gemfile|cmake_?lists\.txt)$|(?:^|/)(?:templates?|locales?|assets)/",
+    FileRole.BUILD_FILE: r"""\.(?:cmake|mk|gradle|kts|bat|bazel|bzl|sbt|am|in|\w+proj|props|targets|gemspec|cabal|m4)$
+        | (?:^|/)(?:makefile|justfile|rakefile|gemfile|build|meson\.build|cmake_?lists\.txt|pom\.xml)$""",
+    FileRole.DEPLOYMENT: r"""
+          (?:^|/)\.?(?:workflows|actions|circleci|buildkite|woodpecker|gitlab|ci)/.*\.ya?ml$
+        | (?:^|/)\.?(?:deploy|deployments?|k8s|kubernetes|helm|charts|ansible|infra|docker|packaging|systemd)/
+          .*\.(?:ya?ml|json|toml|conf|sh|tpl)$
+        | (?:^|/)(?:[^/]*(?:dockerfile|containerfile)[^/]*|[^/]*compose[^/]*\.ya?ml|jenkinsfile|procfile|caddyfile
+            |vagrantfile|fly\.toml|netlify\.toml|vercel\.json|serverless\.ya?ml|[^/]*-pipelines\.yml
+            |\.(?:gitlab-ci|travis|drone|goreleaser|cirrus)\.ya?ml)$
+        | \.(?:tf|bicep|service|nomad)$""",
+    FileRole.SCHEMA: r"""\.(?:proto|graphqls?|gql|prisma|thrift|avsc|xsd|wsdl|capnp|smithy|tsp|ddl)$
+        | (?:^|/|\.)(?:schema|structure|openapi|swagger|asyncapi|api-spec)\.(?:rb|sql|json|ya?ml)$""",
+    FileRole.MIGRATION: r"(?:^|[/_.])(?:migrations?|migrate|alembic|changelogs|flyway)/",
 }
-_ROLE_PATTERNS = [(role, re.compile(pattern, re.VERBOSE)) for role, pattern in _PATTERNS.items()]
+_ROLE_PATTERNS = [(role.value, re.compile(pattern, re.VERBOSE)) for role, pattern in _PATTERNS.items()]
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
+_BY_LANGUAGE = {
+    language: role.value
+    for role, languages in {
+        FileRole.TEMPLATE: "html embeddedtemplate eex heex jinja2 twig liquid blade razor gotmpl templ tera glimmer "
+        "handlebars jsp pug haml slim superhtml",
+        FileRole.STYLE: "css scss sass less stylus",
+        FileRole.UNKNOWN_TYPE: UNKNOWN,
+    }.items()
+    for language in languages.split()
+}
+_BY_PURPOSE = {"docs": FileRole.DOCS.value, "translations": FileRole.TRANSLATION.value, "data": FileRole.DATA.value}
+_SCREEN = re.compile(r"\.(?:blade\.php|a?xaml|xib|storyboard|ui|fxml|phtml)$|/res/(?:layout|menu)[^/]*/")
+_SNAPSHOT = re.compile(r"\.(?:snap|golden|ambr)$|\.(?:approved|verified|expected)\.\w+$")
 _GENERATED_MARK = re.compile(rb"do not edit|@generated|auto-?generated|automatically generated")
+# These are sure enough to count below a licence too.
+_GENERATOR_LINE = re.compile(rb"\n\W*(?:code generated |@generated|<auto-generated|generated by the )")
+_BUNDLED = (b"/******/", b"(self.webpackChunk", b'"use strict";(self.webpackChunk')
 
 
-def roles_of(path: str, text: bytes) -> int:
+def roles_by_path(path: str) -> int:
     spelt = _WORD_START.sub("_", path).lower()
-    roles = sum(role.value for role, pattern in _ROLE_PATTERNS if pattern.search(spelt))
-    if _GENERATED_MARK.search(text[:600].lower()):
-        roles |= FileRole.GENERATED.value
-    return roles
+    return sum(role for role, pattern in _ROLE_PATTERNS if pattern.search(spelt))
+
+
+def roles_of(path: str, language: str, content: Content, purpose: Tier, file: FileText) -> int:
+    text = file.text
+    roles = FileRole(roles_by_path(path) | _BY_PURPOSE.get(purpose, 0) | _BY_LANGUAGE.get(language, 0))
+    spelt, head = "/" + path.lower(), text[:2000].lower()
+    is_text_template = purpose == "program" and (content == "docs" or language in ("php", UNKNOWN))
+    if _SCREEN.search(spelt) or (is_text_template and TEMPLATE_FOLDER.search(spelt)):
+        roles |= FileRole.TEMPLATE
+    elif content == "config" and purpose == "program" and not roles & FileRole.SCHEMA:
+        roles |= FileRole.CONFIG
+    if language == "sql" and b"create table" in head and not roles & FileRole.MIGRATION:
+        roles |= FileRole.SCHEMA
+    if _SNAPSHOT.search(spelt) or (FIXTURE_FOLDER.search(spelt) and (roles & FileRole.TEST or "/__" in spelt)):
+        roles |= FileRole.FIXTURE | FileRole.TEST
+    if BUILD_FOLDER.search(spelt) or text.startswith(_BUNDLED) or b"\n//# sourceMappingURL=" in text[-300:]:
+        roles |= FileRole.BUILD_OUTPUT | FileRole.GENERATED
+    # A tool writes `schema.rb`, yet that is where people read the tables.
+    if not path.endswith("schema.rb") and (_GENERATED_MARK.search(head, 0, 600) or _GENERATOR_LINE.search(head)):
+        roles |= FileRole.GENERATED
+    return (roles | FileRole.NOT_UTF8 if file.is_garbled else roles).value
 
 
 def known_name(path: str) -> str:

@@ -54,6 +54,7 @@ class FileField(IntEnum):
     FUNCTION_PERCENT = 0  # Of its lines of code, those inside functions.
     DEPTH = 1
     ROLES = 2
+    CONTENT = 3  # Its index in `CONTENTS`.
 
 
 class PlaceField(IntEnum):

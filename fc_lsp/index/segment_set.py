@@ -15,7 +15,7 @@ from fc_lsp.index.workers.jobs import Record
 # Sizes are bytes of source. The cap bounds the memory that one merge takes.
 _MAX_SEGMENT_BYTES = 200_000_000
 _CHEAP_MERGE_BYTES = 1_000_000
-_TIER_RATIO = 10
+_STEP_RATIO = 10
 _MAX_DEAD_SHARE = 0.15
 
 
@@ -27,9 +27,16 @@ class SegmentSet:
         self.segments: list[LiveSegment] = []
         self.refused: dict[str, Record] = {}
         self.refusals: Counter[Reason] = Counter()
+        self._reasons: dict[str, Reason] | None = None
 
     def paths(self) -> set[str]:
         return set(self.refused).union(*(each.paths() for each in self.segments))
+
+    def reasons(self) -> Mapping[str, Reason]:
+        """Why each refused file is. The mapping is never changed, so a snapshot may keep it."""
+        if self._reasons is None:
+            self._reasons = {path: record.refusal for path, record in self.refused.items() if record.refusal}
+        return self._reasons
 
     def record(self, path: str) -> Record | None:
         for each in self.segments:
@@ -48,6 +55,7 @@ class SegmentSet:
         """Take in files that are not here yet."""
         self.segments += segments
         self.refused |= refused
+        self._reasons = None if refused else self._reasons
         self.refusals.update(record.refusal for record in refused.values() if record.refusal)
 
     def put(
@@ -70,13 +78,14 @@ class SegmentSet:
         for path in self.refused.keys() & paths:
             if refusal := self.refused.pop(path).refusal:
                 self.refusals[refusal] -= 1
+                self._reasons = None
 
     def built_without(self, model: str) -> set[str]:
         """The files whose vectors come from another model, or none."""
         return {path for each in self.segments if each.segment.model != model for path in each.paths()}
 
     def merge_plan(self, still_building: bool) -> list[LiveSegment]:
-        """The segments worth merging now. Sizes go in tiers, so that an edit does not rewrite the base."""
+        """The segments worth merging now. Sizes go in steps, so that an edit does not rewrite the base."""
         for model in {each.segment.model for each in self.segments}:
             alike = [each for each in self.segments if each.segment.model == model]
             if plan := _merge_plan(sorted(alike, key=lambda each: each.live_bytes), still_building):
@@ -125,7 +134,7 @@ def _merge_plan(by_size: Sequence[LiveSegment], still_building: bool) -> list[Li
             break
         if total + each.live_bytes > _MAX_SEGMENT_BYTES:
             return plan
-        if plan and each.live_bytes > max(_TIER_RATIO * total, _CHEAP_MERGE_BYTES):
+        if plan and each.live_bytes > max(_STEP_RATIO * total, _CHEAP_MERGE_BYTES):
             if len(plan) > 1 and not still_building:
                 return plan
             plan, total = [], 0

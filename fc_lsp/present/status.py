@@ -52,5 +52,7 @@ def _describe_folder(folder: FolderStatus) -> Iterator[str]:
     if folder.watcher.state != "off":
         facts.append(f"{folder.watcher.state} for changes")
     yield f"{folder.path}: {', '.join(facts)}."
+    if folder.not_utf8:
+        yield f"Not in UTF-8, so only their ASCII words are found: {folder.not_utf8:,} of its files."
     if folder.skipped:
         yield f"Left out: {', '.join(f'{count:,} {reason}' for reason, count in folder.skipped.items())}."

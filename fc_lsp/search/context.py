@@ -5,8 +5,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from fc_lsp.index.roles import ON_REQUEST
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.first_pass import first_pass
+from fc_lsp.search.query.named_files import named_files
 from fc_lsp.search.query.parsing import Query
 from fc_lsp.search.query.repair import repaired
 from fc_lsp.search.query.terms import typed_terms
@@ -16,7 +18,15 @@ _CANDIDATE_FILES = 40
 
 
 class Context:
-    def __init__(self, corpus: Corpus, allowed: NDArray[np.bool_], query: Query, limit: int) -> None:
+    def __init__(
+        self, corpus: Corpus, allowed: NDArray[np.bool_], query: Query, limit: int, is_auto: bool = True
+    ) -> None:
+        """With `is_auto`, docs, translations and data are ranked only if the query names them."""
+        self.quotable = allowed  # Where the query's very text may be found.
+        if is_auto:
+            allowed = allowed & (corpus.roles & ON_REQUEST == 0)
+            named = [file for name in named_files(query.text) for file in corpus.files_ending_with(name)]
+            allowed[named] = self.quotable[named]
         self.corpus, self.allowed, self.query, self.limit = corpus, allowed, query, limit
         self.file_count = max(_CANDIDATE_FILES, limit)  # How many candidates a retriever should give.
         self.terms = terms = repaired(corpus, query, typed_terms(corpus, query))

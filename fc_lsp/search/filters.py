@@ -59,6 +59,10 @@ class Filter:
         self._languages = set.intersection(*map(set, languages)) if languages else None
         self._masks: WeakKeyDictionary[Segment, NDArray[np.bool_]] = WeakKeyDictionary()
 
+    @property
+    def narrows(self) -> bool:
+        return bool(self._includes) or self._exclude is not None or self._languages is not None
+
     def allows(self, root: str, paths: Sequence[str], languages: Sequence[str]) -> NDArray[np.bool_]:
         label = self._labels.get(root, "")
         allowed = np.ones(len(paths), bool)
@@ -70,7 +74,7 @@ class Filter:
 
     def mask(self, corpus: Corpus) -> NDArray[np.bool_]:
         """The live files that pass."""
-        if not self._includes and self._exclude is None and self._languages is None:
+        if not self.narrows:
             return corpus.live
         for part in corpus.parts:
             if part.segment not in self._masks:

@@ -25,11 +25,12 @@ _NO_WORDS = notice(Code.FC_WEAK_MATCH, "Punctuation alone is not indexed. Add a 
 _NO_LITERAL = notice(Code.FC_LITERAL_NOT_FOUND, "No line holds the quoted text, so these hits only share its words.")
 
 
-def search(corpus: Corpus, allowed: NDArray[np.bool_], text: str, options: Options) -> SearchResult:
+def search(corpus: Corpus, allowed: NDArray[np.bool_], text: str, options: Options, is_auto: bool) -> SearchResult:
     query = parse(text)
     if not query.words:
         return SearchResult(notices=(_NO_WORDS,))
-    context = Context(corpus, allowed, query, options.limit)
+    context = Context(corpus, allowed, query, options.limit, is_auto)
+    allowed = context.allowed
     evidence = gather(context)
     if evidence is None:
         guesses = () if query.literals else nearest_in_meaning(corpus, allowed, context.terms.spellings, options.limit)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
-from fc_lsp.types import Content
+from fc_lsp.types import Tier
 
 # How long changes must have paused before the writer looks at them unasked, and how long it puts that off at most.
 _TYPING_PAUSE_SECONDS = 0.3
@@ -43,35 +43,35 @@ class Work(NamedTuple):
     saved: set[str]  # Known to have changed on disk.
     noticed: set[str]  # Named by the watcher.
     distrusted: set[str]  # Folders to index again, whatever their files' stamps say.
-    contents: frozenset[Content]  # Every kind of content that has been asked for.
+    tiers: frozenset[Tier]  # Every tier that has been asked for.
 
 
 class Progress(NamedTuple):
     """What is still under way in a published snapshot. Jobs go by their numbers."""
 
     is_built: bool = False
-    caught_up: frozenset[Content] = frozenset()  # Loaded, with no file waiting to be indexed.
+    caught_up: frozenset[Tier] = frozenset()  # Loaded, with no file waiting to be indexed.
     buffer_jobs: frozenset[int] = frozenset()
     quick_jobs: frozenset[int] = frozenset()  # For a few files or buffers.
-    bulk_jobs: Mapping[int, Content] = {}
+    bulk_jobs: Mapping[int, Tier] = {}
 
 
 @dataclass(eq=False)
 class _Waiter:
     release: Callable[[], None]
     wholly: bool = False
-    contents: Collection[Content] = ()
+    tiers: Collection[Tier] = ()
     not_before: float = 0
     stage: Stage = Stage.TURN
     jobs: frozenset[int] = frozenset()  # Fixed on entering a stage, so that later changes cannot keep it waiting.
 
     def advance(self, progress: Progress) -> None:
-        running = progress.quick_jobs.union(job for job, each in progress.bulk_jobs.items() if each in self.contents)
+        running = progress.quick_jobs.union(job for job, each in progress.bulk_jobs.items() if each in self.tiers)
         if self.stage is Stage.CHECK:
             self.stage, self.jobs = Stage.FILES, running
         if self.stage is Stage.FILES and self.jobs.isdisjoint(running):
             self.stage, self.jobs = Stage.BUFFERS, progress.buffer_jobs
-        if self.stage is Stage.BUFFERS and self.jobs.isdisjoint(running) and (progress.is_built or not self.contents):
+        if self.stage is Stage.BUFFERS and self.jobs.isdisjoint(running) and (progress.is_built or not self.tiers):
             self.stage = Stage.NOTHING
 
 
@@ -99,14 +99,14 @@ class _Backlog:
 class Freshness:
     """Every request sees the edits that its editor made before it. One that waits `wholly` sees the disk too."""
 
-    def __init__(self, contents: Iterable[Content], is_restart: bool = False) -> None:
+    def __init__(self, tiers: Iterable[Tier], is_restart: bool = False) -> None:
         """A restart counts as an edit, so that even a request that does not wait sees its outcome."""
         self.phase = Phase.SCANNING
         self.documents = _Backlog(_TYPING_PAUSE_SECONDS)
         self.saved = _Backlog()
         self.noticed = _Backlog(_DISK_PAUSE_SECONDS, _MAX_DISK_DELAY_SECONDS)
         self.distrusted = _Backlog()
-        self._contents = frozenset(contents)
+        self._tiers = frozenset(tiers)
         self._taken: Work | None = None  # Set during the writer's turn.
         self._progress = Progress()
         self._waiters: list[_Waiter] = []
@@ -124,10 +124,10 @@ class Freshness:
         waiting = (waiter.not_before for waiter in self._waiters if waiter.stage is Stage.TURN)
         return min(*(backlog.due for backlog in backlogs), *waiting)
 
-    def use(self, contents: Collection[Content]) -> bool:
+    def use(self, tiers: Collection[Tier]) -> bool:
         """Returns whether any of them is asked for the first time, and so needs a turn of the writer."""
-        is_new = not self._contents.issuperset(contents)
-        self._contents = self._contents.union(contents)
+        is_new = not self._tiers.issuperset(tiers)
+        self._tiers = self._tiers.union(tiers)
         return is_new
 
     def has_edits(self) -> bool:
@@ -136,19 +136,19 @@ class Freshness:
         indexing = self._last_edit.stage is not Stage.NOTHING or self._progress.buffer_jobs
         return self.has_ended or not (noted or indexing)
 
-    def has_disk(self, contents: Collection[Content]) -> bool:
-        """Whether the snapshot holds every change that the watcher has named, and all files of those kinds."""
+    def has_disk(self, tiers: Collection[Tier]) -> bool:
+        """Whether the snapshot holds every change that the watcher has named, and all files of those tiers."""
         noted = self.noticed.paths or self.distrusted.paths or (self._taken and self._taken.noticed)
         return self.has_ended or (
-            self.phase is Phase.BUILT and not noted and self._progress.caught_up.issuperset(contents)
+            self.phase is Phase.BUILT and not noted and self._progress.caught_up.issuperset(tiers)
         )
 
-    def wait(self, release: Callable[[], None], contents: Collection[Content] | None, not_before: float = 0) -> None:
-        """Call `release` once the edits so far are published; with `contents`, all that `has_disk` asks for too."""
+    def wait(self, release: Callable[[], None], tiers: Collection[Tier] | None, not_before: float = 0) -> None:
+        """Call `release` once the edits so far are published; with `tiers`, all that `has_disk` asks for too."""
         if self.has_ended:
             release()
         else:
-            self._waiters.append(_Waiter(release, contents is not None, contents or (), not_before))
+            self._waiters.append(_Waiter(release, tiers is not None, tiers or (), not_before))
 
     def take(self, now: float) -> Work:
         newcomers = [waiter for waiter in self._waiters if waiter.stage is Stage.TURN and waiter.not_before <= now]
@@ -159,7 +159,7 @@ class Freshness:
             self.saved.take(now),
             self.noticed.take(now, hurry=any(waiter.wholly for waiter in newcomers)),
             self.distrusted.take(now),
-            self._contents,
+            self._tiers,
         )
         if work.documents or work.saved or work.distrusted:
             self._last_edit.stage = Stage.CHECK

@@ -6,10 +6,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from fc_lsp.embedding.model import Model
+from fc_lsp.files.languages import Languages
 from fc_lsp.files.reading import Limits, digest_of, stamp_of
 from fc_lsp.index.segment_set import SegmentSet
 from fc_lsp.index.workers.jobs import Job, Outcome, Task
 from fc_lsp.index.workers.pool import core_count
+from fc_lsp.types import Tier
 
 # Up to this much, one warm worker is done before more could start.
 _BULK_BYTES = 1_500_000
@@ -34,7 +36,8 @@ class Indexer:
         self,
         root: str,
         limits: Limits,
-        is_code: bool,
+        tier: Tier,
+        languages: Languages,
         submit: Callable[["Indexer", Job], None],
         is_queued: Callable[[int], bool],
     ) -> None:
@@ -44,7 +47,7 @@ class Indexer:
         self.model: Model | None = None
         self._root = root
         self._limits = limits
-        self._is_code = is_code
+        self._tier, self._languages = tier, languages
         self._submit, self._is_queued = submit, is_queued
         self._outdated: set[str] = set()
 
@@ -132,12 +135,12 @@ class Indexer:
 
     def _task(self, path: str, language: str, size: int) -> Task:
         known = None if path in self.files.refused else self.digest(path)
-        return Task(path, language, self._is_code, size, known)
+        return Task(path, language, self._languages.content(language), size, known)
 
     def _start(self, tasks: list[Task], is_bulk: bool) -> None:
         if tasks:
             model = (self.model.folder, self.model.digest) if self.model else None
-            job = Job(next(_job_numbers), self._root, tasks, self._limits, model, is_bulk)
+            job = Job(next(_job_numbers), self._root, tasks, self._limits, model, is_bulk, self._tier)
             self.running[job.number] = job
             self.pending.update((task.path, (*self.pending.get(task.path, ()), job.number)) for task in tasks)
             self._submit(self, job)

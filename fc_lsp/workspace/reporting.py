@@ -11,12 +11,15 @@ from fc_lsp import storage
 from fc_lsp.embedding.model import Model
 from fc_lsp.embedding.model_source import ModelSource
 from fc_lsp.files.reasons import EXPLANATIONS, Reason
+from fc_lsp.index.live_segment import LiveSegment
+from fc_lsp.index.roles import ON_REQUEST, FileRole
+from fc_lsp.index.segment import FileField
 from fc_lsp.notices import Code, notice
 from fc_lsp.text import well_formed
-from fc_lsp.types import Content, Notice
-from fc_lsp.workspace.contents import EAGER
+from fc_lsp.types import CONTENTS, Notice, Tier
 from fc_lsp.workspace.snapshot import Snapshot
 from fc_lsp.workspace.status import FileStatus, FolderStatus, ModelStatus, RemoteStatus, Status, WatcherStatus
+from fc_lsp.workspace.tiers import EAGER
 from fc_lsp.workspace.workspace import Workspace
 from fc_lsp.workspace.workspaces import Workspaces
 
@@ -36,28 +39,34 @@ def status(workspaces: Workspaces, models: ModelSource[Model], remote: RemoteSta
 
 def _folder_status(snapshot: Snapshot, is_current: bool) -> FolderStatus:
     segments = list(snapshot.all_segments())
-    contents = {str(content): sum(each.live_count for each in own) for content, own in snapshot.segments.items()}
+    counts, not_utf8 = np.zeros(len(CONTENTS), np.int64), 0
+    for each in segments:
+        counts += np.bincount(each.segment.files[each.live, FileField.CONTENT], minlength=len(CONTENTS))
+        not_utf8 += int(np.count_nonzero(each.segment.files[each.live, FileField.ROLES] & FileRole.NOT_UTF8.value))
     return FolderStatus(
         uri=Path(snapshot.root).as_uri(),
         path=well_formed(snapshot.root),
         state="ready" if is_current else "indexing",
-        files=sum(contents.values()),
+        files=int(counts.sum()),
         chunks=sum(int(np.diff(each.segment.place_starts).sum(where=each.live)) for each in segments),
         pending=snapshot.pending,
         buffers=sum(each.live_count for each in segments if each.buffers is not None),
-        contents=contents,
+        contents={
+            name: count for name, count in zip(CONTENTS, counts.tolist(), strict=True) if count or name == "code"
+        },
+        not_utf8=not_utf8,
         skipped={reason.value: count for reason, count in sorted(snapshot.skipped.items())},
         watcher=WatcherStatus(snapshot.watcher_health, snapshot.watcher_problem),
     )
 
 
 def notices(
-    snapshots: Sequence[Snapshot], too_wide: Sequence[str], models: ModelSource[Model], contents: Sequence[Content]
+    snapshots: Sequence[Snapshot], too_wide: Sequence[str], models: ModelSource[Model], tiers: Sequence[Tier]
 ) -> Iterator[Notice]:
     for root in too_wide:
         message = f"{root} is too wide to index. Open a project folder, or set `allow_home_folder`."
         yield notice(Code.FC_FOLDER_UNUSABLE, message)
-    if any(not each.failure and not each.incomplete.isdisjoint(contents) for each in snapshots):
+    if any(not each.failure and not each.incomplete.isdisjoint(tiers) for each in snapshots):
         yield notice(Code.FC_INDEXING, "Indexing is under way, so some hits may be missing. Search again in a moment.")
     if models.state == "missing":
         yield notice(Code.FC_MODEL_MISSING, model_advice(models))
@@ -104,11 +113,19 @@ async def file_status(location: str, holder: tuple[Workspace, str] | None) -> Fi
     if is_folder and verdict:
         return FileStatus(shown, True, None, "It is a folder whose files are indexed.")
     if found := snapshot.find(path):
-        content, indexed, row = found
-        origin = ", from its unsaved text" if indexed.buffers is not None else ""
-        hint = "" if content in EAGER else f" Search it with `in:{content}`."
-        message = f"It is indexed as {indexed.segment.languages[row]} {content}{origin}.{hint}"
-        return FileStatus(shown, True, None, message)
+        return FileStatus(shown, True, None, " ".join(_how_indexed(*found[1:])))
     if path not in snapshot.buffers and not os.path.lexists(location):
         return FileStatus(shown, False, "missing", "There is no such file.")
     return FileStatus(shown, False, "pending", "It is waiting to be indexed.")
+
+
+def _how_indexed(indexed: LiveSegment, row: int) -> Iterator[str]:
+    roles, content = indexed.segment.files[row, [FileField.ROLES, FileField.CONTENT]].tolist()
+    kind = "translations" if roles & FileRole.TRANSLATION else "data" if roles & FileRole.DATA else CONTENTS[content]
+    language = indexed.segment.languages[row]
+    origin = ", from its unsaved text" if indexed.buffers is not None else ""
+    yield f"It is indexed as {kind if language == kind else f'{language} {kind}'}{origin}."
+    if roles & ON_REQUEST:
+        yield f"To find it, name it, quote its text, or add `in:{'docs' if kind == 'docs' else 'all'}`."
+    if roles & FileRole.NOT_UTF8:
+        yield "Its encoding is not UTF-8, so its words outside ASCII cannot be found. Save it as UTF-8."

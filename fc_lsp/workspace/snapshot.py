@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from fc_lsp.embedding.model import Model
 from fc_lsp.files.reasons import Reason
 from fc_lsp.files.tree import Listing
 from fc_lsp.files.watch.watcher import Health
 from fc_lsp.index.live_segment import LiveSegment
-from fc_lsp.types import CONTENTS, Content
+from fc_lsp.types import TIERS, Tier
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,15 +18,16 @@ class Snapshot:
 
     root: str
     version: int = -1  # Differs between two snapshots if any file or buffer changed in between.
-    segments: Mapping[Content, tuple[LiveSegment, ...]] = field(default_factory=dict)  # For the kinds in use.
+    segments: Mapping[Tier, tuple[LiveSegment, ...]] = field(default_factory=dict)  # For the tiers in use.
     model: Model | None = None  # The one that files are being indexed with.
     listings: Mapping[str, Listing] = field(default_factory=dict)
     buffers: Mapping[str, bytes] = field(default_factory=dict)  # The text of each open document that counts.
 
     pending: int = 0  # Files waiting to be indexed.
-    incomplete: frozenset[Content] = frozenset(CONTENTS)  # Kinds of content that a search would see only some of.
+    incomplete: frozenset[Tier] = frozenset(TIERS)  # tier that a search would see only some of.
     is_in_long_build: bool = True  # The first scan, or a first build that is too large to wait for.
     skipped: Mapping[Reason, int] = field(default_factory=dict)
+    refused: Mapping[Tier, Mapping[str, Reason]] = field(default_factory=dict)  # The files left out for their text.
 
     failure: str = ""
     root_problem: str = ""
@@ -34,10 +36,30 @@ class Snapshot:
     watcher_problem: str = ""
 
     def paths(self) -> set[str]:
-        """The files that the policy allows by name, of every kind of content, and the buffers that have no file."""
+        """The files that the policy allows by name, of every tier, and the buffers that have no file."""
         return {folder + name for folder, listing in self.listings.items() for name in listing.files}.union(
             self.buffers
         )
+
+    @cached_property
+    def deferred(self) -> dict[Tier, dict[str, str]]:
+        """For each tier that waits for its first use and has files, their paths and languages."""
+        passed_on = self.refused.get("program", {})
+        found: dict[Tier, dict[str, str]] = {}
+        for folder, listing in self.listings.items():
+            for name, tiers in listing.tiers.items():
+                if tiers[0] != "program" or passed_on.get(folder + name) is Reason.OTHER_TIER:
+                    found.setdefault(tiers[-1], {})[folder + name] = listing.files[name]
+        return found
+
+    @cached_property
+    def deferred_names(self) -> dict[str, set[Tier]]:
+        """The names of those files in lower case, each with the tiers that have one."""
+        names: dict[str, set[Tier]] = {}
+        for tier, files in self.deferred.items():
+            for path in files:
+                names.setdefault(path.rpartition("/")[2].lower(), set()).add(tier)
+        return names
 
     def repositories(self) -> list[str]:
         """The folders below the root that are repositories of their own."""
@@ -46,10 +68,10 @@ class Snapshot:
     def all_segments(self) -> Iterator[LiveSegment]:
         return (each for segments in self.segments.values() for each in segments)
 
-    def find(self, path: str) -> tuple[Content, LiveSegment, int] | None:
-        """Where a file is indexed: its kind of content, its segment and its row."""
-        for content, segments in self.segments.items():
+    def find(self, path: str) -> tuple[Tier, LiveSegment, int] | None:
+        """Where a file is indexed: its tier, its segment and its row."""
+        for tier, segments in self.segments.items():
             for each in segments:
                 if (row := each.row_of(path)) is not None:
-                    return content, each, row
+                    return tier, each, row
         return None

@@ -25,6 +25,7 @@ class FolderStatus(Struct, frozen=True, rename="camel"):
     buffers: int
     contents: dict[str, int]
     skipped: dict[str, int]
+    not_utf8: int
     watcher: WatcherStatus
 
 

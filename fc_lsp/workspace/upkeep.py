@@ -12,8 +12,8 @@ from fc_lsp.files.tree import Listing
 from fc_lsp.index.cache.manifest import IndexCache, Saved
 from fc_lsp.index.segment import Segment
 from fc_lsp.index.segment_set import merge
-from fc_lsp.workspace.contents import Contents
 from fc_lsp.workspace.memory import return_freed_memory
+from fc_lsp.workspace.tiers import Tiers
 
 # How long edits must have paused.
 _MERGE_PAUSE_SECONDS = 0.2
@@ -26,10 +26,10 @@ Result = TypeVar("Result")
 
 
 class Upkeep:
-    def __init__(self, cache: IndexCache, contents: Contents, post: Callable[[Callable[[], object]], None]) -> None:
+    def __init__(self, cache: IndexCache, tiers: Tiers, post: Callable[[Callable[[], object]], None]) -> None:
         """`post` runs a function on the writer's thread, which is the only one to call this class."""
         self.cache_problem = ""
-        self._cache, self._contents, self._post = cache, contents, post
+        self._cache, self._tiers, self._post = cache, tiers, post
         self._thread: threading.Thread | None = None
         self._unsaved = False
         self._last_change = 0.0
@@ -51,8 +51,8 @@ class Upkeep:
             self._save(listings)
             return math.inf
         quiet_since, now = -math.inf if is_first_build else self._last_change, time.monotonic()
-        disk = self._contents.disk.values()
-        for indexer in (*disk, *self._contents.unsaved.values()):
+        disk = self._tiers.disk.values()
+        for indexer in (*disk, *self._tiers.unsaved.values()):
             building = bool(indexer.pending) and (is_first_build or not indexer.has_quick_work)
             if plan := indexer.files.merge_plan(building):
                 if now < quiet_since + _MERGE_PAUSE_SECONDS and len(indexer.files.segments) <= _MAX_SEGMENTS:
@@ -74,8 +74,8 @@ class Upkeep:
 
     def _save(self, listings: Mapping[str, Listing]) -> threading.Thread:
         self._unsaved = self._big_merge_unsaved = False
-        disk = self._contents.disk
-        saved = {content: Saved(list(each.files.segments), dict(each.files.refused)) for content, each in disk.items()}
+        disk = self._tiers.disk
+        saved = {tier: Saved(list(each.files.segments), dict(each.files.refused)) for tier, each in disk.items()}
 
         def save() -> tuple[dict[Segment, Segment], str]:
             try:

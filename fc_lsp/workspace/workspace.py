@@ -11,12 +11,13 @@ from functools import partial
 from typing import TypeVar
 
 from fc_lsp.files.reasons import Reason
+from fc_lsp.files.tiers import FileType
 from fc_lsp.files.watch.watcher import Watcher, start_watcher
-from fc_lsp.types import Content
-from fc_lsp.workspace.contents import EAGER
+from fc_lsp.types import Tier
 from fc_lsp.workspace.documents import Document
 from fc_lsp.workspace.freshness import Freshness, Phase
 from fc_lsp.workspace.snapshot import Snapshot
+from fc_lsp.workspace.tiers import EAGER
 from fc_lsp.workspace.writer import Services, Writer
 
 log = logging.getLogger(__name__)
@@ -43,7 +44,7 @@ class Workspace:
         self._freshness = Freshness(EAGER, is_restart=replaces is not None)
         self._documents: dict[str, Document] = {}
         self._actions: list[Callable[[], object]] = []
-        self._questions: list[tuple[str, Future[str | Reason | None]]] = []
+        self._questions: list[tuple[str, Future[FileType | Reason | None]]] = []
         self._watcher = (start_watcher if watch else Watcher)(root, self._notice)
         self.snapshot = Snapshot(root, is_in_long_build=replaces is None, watcher_health=self._watcher.health)
         self._predecessor = replaces
@@ -75,19 +76,19 @@ class Workspace:
         """Have the writer take a turn, in which it finds a model that has loaded."""
         self._post(lambda: None)
 
-    def catch_up(self, contents: Collection[Content], wholly: bool) -> Future[None] | None:
+    def catch_up(self, tiers: Collection[Tier], wholly: bool) -> Future[None] | None:
         """Done once every edit so far is searchable, and with `wholly` all else. None if that is so already."""
         if wholly and not self._watcher.flush():
             self._notice([self.root])
         lag = self._watcher.lag_seconds if wholly else 0
         with self._changed:
-            if self._freshness.use(contents):
+            if self._freshness.use(tiers):
                 self._actions.append(lambda: None)
                 self._changed.notify()
-            if self._freshness.has_edits() and (not wholly or (not lag and self._has_disk(contents))):
+            if self._freshness.has_edits() and (not wholly or (not lag and self._has_disk(tiers))):
                 return None
             future: Future[None] = Future()
-            self._freshness.wait(partial(_answer, future, None), contents if wholly else None, time.monotonic() + lag)
+            self._freshness.wait(partial(_answer, future, None), tiers if wholly else None, time.monotonic() + lag)
             self._changed.notify()
             return future
 
@@ -97,9 +98,9 @@ class Workspace:
         with self._changed:
             return self.snapshot, self._has_disk(EAGER)
 
-    def judge(self, path: str) -> Future[str | Reason | None]:
-        """A file's language, or the reason against it. None if the writer has stopped."""
-        future: Future[str | Reason | None] = Future()
+    def judge(self, path: str) -> Future[FileType | Reason | None]:
+        """A file's type, or the reason against it. None if the writer has stopped."""
+        future: Future[FileType | Reason | None] = Future()
         with self._changed:
             if self._freshness.has_ended:
                 future.set_result(None)
@@ -116,9 +117,9 @@ class Workspace:
         """Gives the writer a moment to save what has changed."""
         self._thread.join(_CLOSE_SECONDS)
 
-    def _has_disk(self, contents: Collection[Content]) -> bool:
+    def _has_disk(self, tiers: Collection[Tier]) -> bool:
         fits_model = self.snapshot.model is self._services.models.model
-        return self._freshness.has_disk(contents) and (fits_model or self._freshness.has_ended)
+        return self._freshness.has_disk(tiers) and (fits_model or self._freshness.has_ended)
 
     def _notice(self, locations: list[str]) -> None:
         with self._changed:

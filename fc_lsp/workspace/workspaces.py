@@ -8,7 +8,7 @@ from pathlib import Path
 
 from fc_lsp.files.locations import relative
 from fc_lsp.files.reading import digest_of
-from fc_lsp.types import Content
+from fc_lsp.types import Tier
 from fc_lsp.workspace.documents import Document, revised
 from fc_lsp.workspace.snapshot import Snapshot
 from fc_lsp.workspace.workspace import Workspace
@@ -87,9 +87,9 @@ class Workspaces(Mapping[str, Workspace]):
         for workspace in list(self._open.values()):
             workspace.wake()
 
-    async def catch_up(self, contents: Collection[Content], wholly: bool) -> None:
+    async def catch_up(self, tiers: Collection[Tier], wholly: bool) -> None:
         """Wait until the snapshots hold every edit so far; with `wholly`, every change on disk too."""
-        for workspace, future in [(each, each.catch_up(contents, wholly)) for each in self._open.values()]:
+        for workspace, future in [(each, each.catch_up(tiers, wholly)) for each in self._open.values()]:
             if future is None:
                 continue
             done = asyncio.wrap_future(future)
@@ -101,7 +101,7 @@ class Workspaces(Mapping[str, Workspace]):
             if not done.cancelled():
                 await done
             if self._open.get(workspace.root, workspace) is not workspace:
-                await self.catch_up(contents, wholly)
+                await self.catch_up(tiers, wholly)
 
     async def close(self) -> None:
         closing = list(self._open.values())

@@ -13,6 +13,7 @@ from fc_lsp.embedding.model_source import ModelSource
 from fc_lsp.files.languages import Languages
 from fc_lsp.files.reading import Limits
 from fc_lsp.files.reasons import Reason
+from fc_lsp.files.tiers import FileType
 from fc_lsp.files.tree import Listing, Tree
 from fc_lsp.files.watch.watcher import Watcher
 from fc_lsp.index.cache.folder import CacheFolder
@@ -20,12 +21,12 @@ from fc_lsp.index.cache.manifest import IndexCache
 from fc_lsp.index.workers.jobs import Job, Outcome
 from fc_lsp.index.workers.pool import Pool
 from fc_lsp.settings import Settings
-from fc_lsp.types import CONTENTS, Content
-from fc_lsp.workspace.contents import EAGER, Contents
+from fc_lsp.types import TIERS, Tier
 from fc_lsp.workspace.documents import Document
 from fc_lsp.workspace.freshness import Progress, Work
 from fc_lsp.workspace.indexer import Indexer
 from fc_lsp.workspace.snapshot import Snapshot
+from fc_lsp.workspace.tiers import EAGER, Tiers
 from fc_lsp.workspace.upkeep import Upkeep
 
 _MIN_POLL_SECONDS = 1.0
@@ -56,8 +57,8 @@ class Writer:
         self._cache = IndexCache(CacheFolder(root, settings))
         self._tree = Tree(root, services.languages, settings, watcher, self._cache.load_listings())
         self._tree.scan()
-        self._contents = Contents(root, services.languages, self._tree, self._indexer)
-        self._upkeep = Upkeep(self._cache, self._contents, post)
+        self._tiers = Tiers(root, self._tree, self._indexer)
+        self._upkeep = Upkeep(self._cache, self._tiers, post)
         self._is_built = False
         self._next_poll = math.inf
         self._version = next(_versions)
@@ -74,16 +75,16 @@ class Writer:
             self._upkeep.finish(self._listings)
 
     def turn(self, work: Work, documents: Mapping[str, Document | None]) -> tuple[Snapshot, Progress]:
-        contents = self._contents
+        tiers = self._tiers
         if documents:
-            contents.set_documents(documents)
+            tiers.set_documents(documents)
             self._version = next(_versions)
-        for content in CONTENTS:
-            if content in work.contents and content not in contents.disk:
-                self._load(content)
-        contents.use_model(self._services.models.model)
+        for tier in TIERS:
+            if tier in work.tiers and tier not in tiers.disk:
+                self._load(tier)
+        tiers.use_model(self._services.models.model)
         for folder in work.distrusted:
-            contents.distrust(folder)
+            tiers.distrust(folder)
         self._update([self._location(path) for path in work.saved], urgent="" not in work.saved)
         self._update([*work.noticed, *map(self._location, work.distrusted)], urgent=False)
         self._poll()
@@ -91,42 +92,42 @@ class Writer:
             self._revision, self._listings = self._tree.revision, dict(self._tree.listings)
             self._version = next(_versions)
             self._upkeep.note_change()
-            contents.recheck_documents()
-        contents.check_documents()
+            tiers.recheck_documents()
+        tiers.check_documents()
         self.due = min(self._next_poll, self._upkeep.run(self._listings, is_first_build=not self._is_built))
-        self._is_built |= contents.caught_up().issuperset(EAGER) and self._upkeep.is_done
-        return self._snapshot(), contents.progress(self._is_built)
+        self._is_built |= tiers.caught_up().issuperset(EAGER) and self._upkeep.is_done
+        return self._snapshot(), tiers.progress(self._is_built)
 
-    def judge(self, path: str) -> str | Reason:
+    def judge(self, path: str) -> FileType | Reason:
         verdict = self._tree.judge(path)
-        return verdict if isinstance(verdict, Reason) else self._contents.refusal(path) or verdict
+        return verdict if isinstance(verdict, Reason) else self._tiers.refusal(path) or verdict
 
-    def _indexer(self, content: Content) -> Indexer:
+    def _indexer(self, tier: Tier) -> Indexer:
         pool = self._services.pool
 
         def submit(indexer: Indexer, job: Job) -> None:
             pool.submit(job, lambda job, outcome: self._post(partial(self._accept, indexer, job, outcome)))
 
-        return Indexer(self._root, self._limits, content == "code", submit, pool.is_queued)
+        return Indexer(self._root, self._limits, tier, self._services.languages, submit, pool.is_queued)
 
     def _accept(self, indexer: Indexer, job: Job, outcome: Outcome) -> None:
         indexer.accept(job, outcome)
-        if indexer in self._contents.disk.values():
+        if indexer in self._tiers.disk.values():
             self._upkeep.note_change()
             # A file that stood in for its open document may no longer hold the same text.
-            self._contents.recheck_documents(task.path for task in job.tasks)
+            self._tiers.recheck_documents(task.path for task in job.tasks)
 
-    def _load(self, content: Content) -> None:
-        indexer = self._indexer(content)
-        indexer.files.restore(*self._cache.load(content))
-        if self._contents.activate(content, indexer, self._services.models.local_model()):
+    def _load(self, tier: Tier) -> None:
+        indexer = self._indexer(tier)
+        indexer.files.restore(*self._cache.load(tier))
+        if self._tiers.activate(tier, indexer, self._services.models.local_model()):
             self._upkeep.note_change()
 
     def _location(self, path: str) -> str:
         return os.path.normpath(os.path.join(self._root, path))
 
     def _update(self, locations: Collection[str], urgent: bool) -> None:
-        if locations and self._contents.check_files(self._tree.update(locations), urgent):
+        if locations and self._tiers.check_files(self._tree.update(locations), urgent):
             self._version = next(_versions)
 
     def _poll(self) -> None:
@@ -141,22 +142,25 @@ class Writer:
             self._next_poll = start + _MIN_POLL_SECONDS
 
     def _snapshot(self) -> Snapshot:
-        contents = self._contents
-        indexers = contents.disk.values()
-        complete = contents.caught_up().union(
-            content for content, indexer in contents.disk.items() if self._is_built and not indexer.lacks_files
+        tiers = self._tiers
+        indexers = tiers.disk.values()
+        complete = tiers.caught_up().union(
+            tier for tier, indexer in tiers.disk.items() if self._is_built and not indexer.lacks_files
         )
+        skipped = sum((indexer.files.refusals for indexer in indexers), +self._tree.skipped)
+        del skipped[Reason.OTHER_TIER]
         return Snapshot(
             root=self._root,
             version=self._version,
-            segments={content: contents.segments(content) for content in contents.disk},
-            model=contents.model,
+            segments={tier: tiers.segments(tier) for tier in tiers.disk},
+            model=tiers.model,
             listings=self._listings,
-            buffers=dict(contents.buffers),
+            buffers=dict(tiers.buffers),
             pending=sum(len(indexer.pending) for indexer in indexers),
-            incomplete=frozenset(CONTENTS) - complete,
+            incomplete=frozenset(TIERS) - complete,
             is_in_long_build=not self._is_built and any(indexer.has_bulk_work for indexer in indexers),
-            skipped=sum((indexer.files.refusals for indexer in indexers), +self._tree.skipped),
+            skipped=skipped,
+            refused={tier: indexer.files.reasons() for tier, indexer in tiers.disk.items()},
             root_problem=self._tree.root_problem,
             cache_problem=self._upkeep.cache_problem,
             watcher_health=self._watcher.health,

@@ -32,7 +32,7 @@ DAMAGE = {
 def test_a_damaged_cache_is_rebuilt(box):
     with box.serve(project(random.Random(0), 20)) as editor:
         expected = answers(editor)
-    for pattern, damage in (("*.segment", "one bit"), ("code", "zeroed"), ("listings", "one bit"), ("*", "halved")):
+    for pattern, damage in (("*.segment", "one bit"), ("program", "zeroed"), ("listings", "one bit"), ("*", "halved")):
         for path in filter(os.path.isfile, list(box.cache.rglob(pattern))):
             path.write_bytes(DAMAGE[damage](path.read_bytes()))
         with box.serve() as editor:

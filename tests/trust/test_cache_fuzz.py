@@ -33,7 +33,7 @@ def resealed(files):
     """With checksums that fit, as if another build had written them."""
     old = next(name for name in files if name.endswith(".segment"))
     new = xxhash.xxh3_128_hexdigest(files[old]) + ".segment"
-    bodies = {name: files[name][8:].replace(old.encode(), new.encode()) for name in ("code", "listings")}
+    bodies = {name: files[name][8:].replace(old.encode(), new.encode()) for name in ("program", "listings")}
     return {new: files[old]} | {name: xxhash.xxh3_64_digest(body) + body for name, body in bodies.items()}
 
 
@@ -43,7 +43,7 @@ def load(folder, files):
     for name, data in files.items():
         (folder.path / name).write_bytes(data)
     cache = IndexCache(folder)
-    segments, refused = cache.load("code")
+    segments, refused = cache.load("program")
     arrays = [array.tobytes() for each in segments for array in (each.stamps, *each.segment.arrays().values())]
     return cache.load_listings(), ({path for each in segments for path in each.paths()}, refused, arrays)
 

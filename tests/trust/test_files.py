@@ -27,27 +27,74 @@ def test_home_and_the_top_folder_are_refused(box):
     assert (done.returncode, "allow_home_folder" in done.stderr) == (2, True)
 
 
-def test_well_known_names_shebangs_and_added_types(box):
-    names = ["Makefile", "Dockerfile", "CMakeLists.txt", "Gemfile", "Dockerfile.dev", "LOUD.PY", "a.mine"]
+def test_any_text_file_is_indexed_and_known_names_shebangs_and_added_types_give_its_language(box):
+    languages = {"Makefile": "make", "Dockerfile.dev": "dockerfile", "Gemfile": "ruby", "LOUD.PY": "python"}
+    languages |= {"a.mine": "python", "BUILD": "starlark", "a.kjs": "unknown", "nginx.conf.example": "nginx"}
+    others = [f"a.{each}" for each in "Rmd ejs jinja njk jsp xaml tmpl sass coffee y csproj".split()]  # noqa: SIM905
     box.configure("[file_types]\n'.mine' = 'python'")
-    editor = box.serve(marked(*names, "LICENSE", "a.other") | {"bin/deploy": "#!/usr/bin/env bash\necho marker\n"})
-    assert indexed(editor) == {*names, "bin/deploy"}
-    assert "file_types" in editor.why("a.other")["message"]
+    editor = box.serve(marked(*languages, *others) | {"bin/deploy": "#!/usr/bin/env bash\necho marker\n"})
+    assert set(editor.paths("marker", limit=100)) == {*languages, *others, "bin/deploy"}
+    for path, language in (languages | {"bin/deploy": "bash"}).items():
+        assert path in editor.paths(f"marker lang:{language}")
 
 
-def test_docs_and_config_are_searched_on_request_and_the_rest_is_explained(box):
-    docs, config = {"notes.txt", "i.html", "README.md"}, {"package.json", "api.proto", "c.yaml"}
-    skipped = {"n.ipynb": "unknownType", "package-lock.json": "lockFile", "a.min.js": "minified"}
-    editor = box.serve(marked(*docs, *config, *skipped) | {"blob.py": b"marker\0", "empty.py": ""})
-    assert editor.paths("marker") == []
+def test_each_kind_of_content_can_be_asked_for_and_the_rest_is_explained(box):
+    docs, config = {"notes.txt", "i.html", "README.md"}, {"package.json", "api.proto", "c.yaml", "locales/de.json"}
+    skipped = {"logo.png": "binary", "package-lock.json": "lockFile", "Cargo.lock": "lockFile", "a.min.js": "minified"}
+    editor = box.serve(marked("a.py", "a.csv", *docs, *config, *skipped) | {"blob.py": b"marker\0", "empty.py": ""})
+    assert set(editor.paths("marker")) == {"a.py", "i.html", *config} - {"locales/de.json"}
+    assert editor.paths("marker", content="code") == editor.paths('"marker" in:code') == ["a.py"]
     assert (set(editor.paths("marker in:docs")), set(editor.paths("marker in:config"))) == (docs, config)
+    assert (editor.paths("marker lang:md"), editor.paths("marker lang:csv")) == (["README.md"], ["a.csv"])
+    assert indexed(editor) == {"a.py", "a.csv", *docs, *config}
+    assert folder_status(editor)["contents"] == {"code": 1, "docs": 3, "config": 4, "data": 1}
     skipped |= {"blob.py": "binary", "empty.py": "empty", "nowhere.py": "missing"}
     assert {path: editor.why(path)["reason"] for path in skipped} == skipped
 
 
+def test_source_with_a_long_table_a_stray_nul_or_two_megabytes_is_indexed(box):
+    rows = ",".join(f"{{id:{number},name:'row'}}" for number in range(3000))
+    files = {
+        "table.js": f"const TABLE = [{rows}];\nfunction marker() {{}}\n",
+        "table.c": f"int marker[] = {{{rows}}};\n",
+    }
+    files |= {"nul.py": f"END = '\0'\n{MARKED}", "long.py": f"x = '{'a' * 90}'\n" * 22_000 + MARKED}
+    editor = box.serve(files | {"blob.kjs": bytes(range(1, 256)) + b" marker", "wide.py": MARKED.encode("utf-16-le")})
+    assert set(editor.paths("marker")) == set(files)
+
+
+def test_a_file_that_is_not_utf8_is_counted_and_explained(box):
+    editor = box.serve({"gbk.c": "// 计算总价\nint marker;\n".encode("gbk"), "fine.c": "// \ufffd\r\nint marker;\r\n"})
+    assert (folder_status(editor)["notUtf8"], indexed(editor)) == (1, {"gbk.c", "fine.c"})
+    assert ["not UTF-8" in editor.why(path)["message"] for path in ("gbk.c", "fine.c")] == [True, False]
+
+
+def test_key_files_stay_out_and_files_that_are_only_named_for_secrets_do_not(box):
+    pem = f"-----BEGIN RSA PRIVATE KEY-----\n{'A' * 64}\nmarker\n"
+    keys = dict.fromkeys(("deploy_key", "backup.py", "notes.kjs"), pem) | marked("secrets.yaml.bak", ".env.local~")
+    keys |= {"auth.json": '{"http-basic": {"marker": {"password": "x"}}}', "token": "marker"}
+    keys |= {
+        "api/tokens.json": '{"marker": 1, "token": "a1b2c3d4e5"}',
+        "cluster": f"marker:\n client-key-data: {'A' * 60}",
+    }
+    ordinary = {
+        "locales/en/auth.json": '{"password": "Password", "marker": "Wrong password"}',
+        "config/locales/passwords.yml": "marker: Choose a password\n",
+        "design/tokens.json": '{"marker": {"value": "#0055ff"}}',
+        "res/layout/activity_forgot_password.xml": '<marker inputType="textPassword"/>',
+        "k8s/serviceaccount.yaml": "kind: ServiceAccount\nname: marker\nautomountServiceAccountToken: false\n",
+        ".github/workflows/secret-scanning.yml": "marker:\n  token: ${{ secrets.GITHUB_TOKEN }}\n",
+        "bin/reset-password": "#!/bin/sh\nmarker\n",
+        ".env.example": "marker=\n",
+    }
+    editor = box.serve(keys | ordinary)
+    assert indexed(editor) == set(ordinary)
+    assert {editor.why(path)["reason"] for path in keys} == {"secret"}
+
+
 def test_nothing_brings_in_secrets_or_tool_folders(box):
     tools = ["node_modules/p/i.js", ".venv/lib/v.py", "env311/lib/site-packages/s.py", "conda/lib/c.py"]
-    box.write(marked(*SECRETS, *tools, "tokenizer.py", "data.bin", "env311/pyvenv.cfg", "conda/conda-meta/history"))
+    box.write(marked(*SECRETS, *tools, "tokenizer.py", "env311/pyvenv.cfg", "conda/conda-meta/history"))
     box.write({"deploy.yaml": f"marker: |\n  -----BEGIN PRIVATE KEY-----\n  {'A' * 64}\n"})
     box.write({".gitignore": "*\n!*/\n!.env*\n!*.*\n"})
     box.git("init")

@@ -114,13 +114,14 @@ def test_large_and_minified_files_are_skipped_until_the_setting_is_raised(capped
     for name in ("sparse.py", ".gitignore"):
         with (capped.root / name).open("wb") as file:
             file.truncate(50 << 30)
+    capped.configure("max_file_bytes = 1_000_000")
     editor = capped.serve()
-    assert folder_status(editor)["skipped"] == {"minified": 1, "tooLarge": 2}
+    assert folder_status(editor)["skipped"] == {"minified": 1, "tooLarge": 3}
     assert "max_file_bytes" in editor.why("big.py")["message"]
     assert "max_line_length" in editor.why("bundle.js")["message"]
     editor.open("unsaved.py", "marker = 1\n" * 1_000_000)
     assert (indexed(editor), editor.why("unsaved.py")["reason"]) == (set(), "tooLarge")
-    capped.configure("max_file_bytes = 2_000_000\nmax_line_length = 100_000")
+    capped.configure("max_line_length = 100_000")
     hits = capped.serve().search("marker")["hits"]
     assert sorted(hit["path"] for hit in hits) == ["big.py", "bundle.js"]
 

@@ -22,7 +22,7 @@ def unlink(path, real=os.unlink, **options):
         raise PermissionError(13, "in use")
     real(path, **options)
 def replace(draft, path, real=os.replace):
-    if os.path.exists(path) and (str(path).endswith(".segment") or str(path).endswith("code") and next(refusals)):
+    if os.path.exists(path) and (str(path).endswith(".segment") or str(path).endswith("program") and next(refusals)):
         raise PermissionError(13, "in use")
     real(draft, path)
 os.unlink, os.replace = unlink, replace

@@ -23,7 +23,7 @@ owner.{name} = fail
 FAULTS = {
     "scan": ("fc_lsp.files.tree", "module.Tree", "scan"),
     "outcome": ("fc_lsp.workspace.indexer", "module.Indexer", "accept"),
-    "publish": ("fc_lsp.workspace.contents", "module.Contents", "progress"),
+    "publish": ("fc_lsp.workspace.tiers", "module.Tiers", "progress"),
     "save": ("fc_lsp.index.cache.folder", "module.CacheFolder", "write_segment"),
 }
 SLOW_SEARCH = """

@@ -21,7 +21,7 @@ from fc_lsp.deep.tools.local_index import LocalIndex
 from fc_lsp.files.reading import Limits, digest_of
 from fc_lsp.index import terms
 from fc_lsp.index.live_segment import LiveSegment, StaleError, without
-from fc_lsp.index.segment import Segment
+from fc_lsp.index.segment import FileField, Segment
 from fc_lsp.index.workers.jobs import Job, Outcome, Task
 from fc_lsp.navigate.listings import outline_text, uses_text
 from fc_lsp.navigate.outline import outline
@@ -29,7 +29,7 @@ from fc_lsp.navigate.uses.finding import uses
 from fc_lsp.navigate.uses.names import parse_name
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.postings import Postings
-from fc_lsp.types import Kind
+from fc_lsp.types import CONTENTS, Kind
 
 _T = TypeVar("_T")
 
@@ -107,7 +107,8 @@ class Index:
                     continue
                 live[row] = digest_of(text) == each.segment.digests.item(row)
                 if not live[row]:
-                    changed.setdefault(each.root, []).append(Task(path, language, False, len(text), text=text))
+                    content = CONTENTS[each.segment.files.item(row, FileField.CONTENT)]
+                    changed.setdefault(each.root, []).append(Task(path, language, content, len(text), text=text))
             segments.append(replace(each, live=live, buffers=_Texts(self._codebase, each.root, each.segment)))
         for root, tasks in changed.items():
             if segment := self._segment_of(root, sorted(tasks)):

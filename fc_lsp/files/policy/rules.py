@@ -2,6 +2,7 @@
 
 import copy
 import os
+import re
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import cached_property, partial
@@ -15,9 +16,14 @@ _FOLDER_MARKS = {"pyvenv.cfg": Reason.ENVIRONMENT, "conda-meta": Reason.ENVIRONM
 _TOOL_FOLDERS = frozenset(
     ".git .hg .svn .jj node_modules bower_components __pycache__ .venv .tox .nox .terraform .gradle .direnv".split()  # noqa: SIM905
 )
+# What git keeps in a bare clone, beside which worktrees may lie.
+_GIT_ENTRIES = re.compile(
+    r"\w*HEAD|objects|refs|packed-refs|config(?:\.worktree)?|description|hooks|info|logs|branches|worktrees|modules"
+    r"|index|shallow|lfs|rr-cache|reftable|COMMIT_EDITMSG|gc\.(?:log|pid)"
+)
 RULE_NAMES = (".git", ".gitignore", ".sembleignore")
 # Entries that change how their folder is judged.
-CONTROL_NAMES = frozenset({*RULE_NAMES, *_FOLDER_MARKS})
+CONTROL_NAMES = frozenset({*RULE_NAMES, *_FOLDER_MARKS, "HEAD"})
 
 
 class _IgnoreFile:
@@ -59,6 +65,7 @@ class Scope:
         self.repository: git.Repository | None = None
         self.repository_prefix = ""
         self.index_stamp = 0
+        self.bare_clone: str | None = None  # The nearest folder that is git's own.
         self.tracked_only = False  # Inside an ignored folder that holds tracked files.
         self.refusal: Reason | None = None  # What the folder's own entries say against all of it.
 
@@ -66,6 +73,8 @@ class Scope:
         """The reason against an entry of this folder, and whether git's ignore rules match it."""
         name = path.rpartition("/")[2]
         if name == ".git" or (is_folder and name.lower() in _TOOL_FOLDERS):
+            return Reason.TOOL_FOLDER, False
+        if self.bare_clone is not None and path == self.bare_clone + name and _GIT_ENTRIES.fullmatch(name):
             return Reason.TOOL_FOLDER, False
         if _ignored_by(self.semble_files, path, is_folder):
             return Reason.EXCLUDED, False
@@ -100,6 +109,8 @@ class Rules:
         scope.tracked_only = ignored
         scope.refusal = next((reason for mark, reason in _FOLDER_MARKS.items() if mark in controls), None)
         location = os.path.normpath(os.path.join(self._top, folder))
+        if "HEAD" in controls and len(self.controls_in(folder, ("objects", "refs"))) == 2:
+            scope.bare_clone = folder
         if ".git" in controls and (repository := self._repository(location, outer)):
             self._enter_repository(scope, repository, folder)
             # In a plain folder of clones, a worktree is one more clone.
@@ -116,7 +127,7 @@ class Rules:
         file_keys = (file.key for file in scope.git_files + scope.semble_files)
         is_new_repository = scope.repository is not outer.repository
         names = digest_of(" ".join(sorted(controls)).encode())
-        scope.key = hash((outer.key, ignored, is_new_repository, names, *file_keys))
+        scope.key = hash((outer.key, ignored, is_new_repository, scope.bare_clone == folder, names, *file_keys))
         return scope
 
     def controls_in(self, folder: str, names: Iterable[str] = CONTROL_NAMES) -> list[str]:

@@ -6,15 +6,19 @@ from typing import NamedTuple
 
 from fc_lsp.files import git
 from fc_lsp.files.globs import PathGlobs
-from fc_lsp.files.languages import Languages
+from fc_lsp.files.languages import UNKNOWN, Languages, language_of_text
 from fc_lsp.files.policy.rules import Rules, Scope
-from fc_lsp.files.policy.secrets import holds_private_key, is_secret_store, is_secrets_folder, is_secrets_path
-from fc_lsp.files.reading import Limits, judge
+from fc_lsp.files.policy.secrets import is_secret_store, is_secrets_folder, is_secrets_path
+from fc_lsp.files.policy.text import has_nul, refusal_of
+from fc_lsp.files.reading import Limits
 from fc_lsp.files.reasons import Reason
+from fc_lsp.files.tiers import place, tiers_by_name
 from fc_lsp.settings import Settings
 
 # These bar a folder with the repositories in it. The other reasons end at the top of one, as git's own rules do.
-_LASTING = (Reason.SECRET, Reason.EXCLUDED)
+_LASTING = (Reason.SECRET, Reason.EXCLUDED, Reason.SYMLINK)
+# Above this a file is seldom written by hand. A `max_file_bytes` that the user chose replaces it.
+_MAX_BYTES = 1_000_000
 
 
 class _Folder(NamedTuple):
@@ -31,11 +35,12 @@ class Sending:
 
         The rules of the home folder count for what is below it only if the consent was given there.
         """
-        self.limits = Limits(user.max_file_bytes, user.max_line_length)
+        is_chosen = user.max_file_bytes != Settings().max_file_bytes
+        self.limits = Limits(user.max_file_bytes if is_chosen else _MAX_BYTES, user.max_line_length)
         self._languages = languages
         self._denied = PathGlobs(deny, ignore_case=True) if deny else None
         top, self._lead = _top(Path(root), home_allowed)
-        self._top_name = top.name
+        self._top = top
         self._prefix = "".join(name + "/" for name in Path(root).relative_to(top).parts)
         self._rules = Rules(str(top), depend=lambda file: None)
         scope = self._rules.enter(self._rules.outer_scope, "", self._rules.controls_in(""), False)
@@ -47,14 +52,22 @@ class Sending:
         path = self._prefix + path
         parent, slash, name = path.rpartition("/")
         folder = self._folder(parent + slash)
-        if folder.refusal or is_secret_store(os.path.basename(parent) or self._top_name, name):
+        if folder.refusal or is_secret_store(os.path.basename(parent) or self._top.name, name):
             return None
         if folder.scope.judge(path, is_folder=False)[0] or self._is_denied(path, folder):
             return None
-        return self._languages.of_name(name)
+        language = self._languages.sendable(name)
+        if language is None or tiers_by_name(path, language, self._languages.content(language)) == ("data",):
+            return None
+        return language
 
-    def allows_text(self, text: bytes, language: str) -> bool:
-        return not isinstance(judge(text, language, True, self.limits), Reason) and not holds_private_key(text)
+    def allows_text(self, path: str, text: bytes, language: str) -> bool:
+        """Code may hold a private key, which is masked as it leaves. Any other file that holds one is a key file."""
+        path, content = self._prefix + path, self._languages.content(language)
+        actual = language_of_text(language, text)
+        if actual == UNKNOWN or has_nul(text) or refusal_of(path, text, actual, content, self.limits):
+            return False
+        return place(path, language, content, text)[0] != "data"
 
     def _is_denied(self, path: str, folder: _Folder) -> bool:
         spelt = self._lead + path
@@ -75,6 +88,8 @@ class Sending:
             return outer
         if is_secrets_folder(os.path.basename(path[:-1])):
             return outer._replace(refusal=Reason.SECRET)
+        if os.path.realpath(location := self._top / path) != str(location):
+            return outer._replace(refusal=Reason.SYMLINK)
         refusal, ignored = outer.scope.judge(path[:-1], is_folder=True)
         scope = self._rules.enter(outer.scope, path, self._rules.controls_in(path), ignored)
         is_repository = scope.repository is not outer.scope.repository

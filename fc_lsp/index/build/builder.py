@@ -14,14 +14,17 @@ from fc_lsp.index.build.layout import Layout
 from fc_lsp.index.build.lines import Lines
 from fc_lsp.index.build.vectors import embed_batch
 from fc_lsp.index.build.vocabulary import Vocabulary
-from fc_lsp.index.roles import known_name, roles_of
+from fc_lsp.index.roles import known_name
 from fc_lsp.index.segment import IMPORT_BITS, Segment, starts_of
 from fc_lsp.syntax.parsing import Parsed
+from fc_lsp.types import CONTENTS, Content
 
 
 class Document(NamedTuple):
     path: str
     language: str
+    content: Content
+    roles: int
     text: bytes
     parsed: Parsed
 
@@ -48,7 +51,8 @@ def build_segment(documents: Sequence[Document], model: Model | None) -> Segment
     file_table = (
         layout.function_percent(),
         [path.count("/") for path in paths],
-        [roles_of(path, text) for path, text in zip(paths, texts, strict=True)],
+        [document.roles for document in documents],
+        [CONTENTS.index(document.content) for document in documents],
     )
     return Segment(
         model=model.digest if model else "",

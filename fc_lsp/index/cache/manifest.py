@@ -1,6 +1,6 @@
 """Saves a workspace's listings and segments in its cache folder, and loads them again.
 
-Each kind of content has a manifest, which names its segments and says which of their rows count.
+Each tier has a manifest, which names its segments and says which of their rows count.
 """
 
 import time
@@ -16,7 +16,7 @@ from fc_lsp.index.cache.folder import CacheFolder
 from fc_lsp.index.live_segment import LiveSegment
 from fc_lsp.index.segment import Segment
 from fc_lsp.index.workers.jobs import Record
-from fc_lsp.types import CONTENTS, Content
+from fc_lsp.types import TIERS, Tier
 
 _LISTINGS = "listings"
 _RETRY_SECONDS = (0.02, 0.1)
@@ -49,9 +49,9 @@ class IndexCache:
     def load_listings(self) -> dict[str, Listing]:
         return self._folder.read(_LISTINGS, dict[str, Listing]) or {}
 
-    def load(self, content: Content) -> Saved:
+    def load(self, tier: Tier) -> Saved:
         """Files whose segment is lost are left out, and so are indexed again."""
-        manifest = self._manifest(content)
+        manifest = self._manifest(tier)
         segments = []
         for entry in manifest.segments:
             segment = self._folder.read_segment(entry.name)
@@ -63,7 +63,7 @@ class IndexCache:
                 )
         return Saved(segments, manifest.refused)
 
-    def save(self, listings: Mapping[str, Listing], indexes: Mapping[Content, Saved]) -> dict[Segment, Segment]:
+    def save(self, listings: Mapping[str, Listing], indexes: Mapping[Tier, Saved]) -> dict[Segment, Segment]:
         """Returns a mapped twin for each segment that was only in memory."""
         twins: dict[Segment, Segment] = {}
         for pause in _RETRY_SECONDS:
@@ -74,19 +74,19 @@ class IndexCache:
                 time.sleep(pause)
         return self._save(listings, indexes, twins)
 
-    def _manifest(self, content: Content) -> _Manifest:
-        return self._folder.read(content, _Manifest) or _Manifest()
+    def _manifest(self, tier: Tier) -> _Manifest:
+        return self._folder.read(tier, _Manifest) or _Manifest()
 
     def _save(
-        self, listings: Mapping[str, Listing], indexes: Mapping[Content, Saved], twins: dict[Segment, Segment]
+        self, listings: Mapping[str, Listing], indexes: Mapping[Tier, Saved], twins: dict[Segment, Segment]
     ) -> dict[Segment, Segment]:
         folder = self._folder
         with folder.writing():
             folder.write(_LISTINGS, listings)
-            for content, (segments, refused) in indexes.items():
+            for tier, (segments, refused) in indexes.items():
                 twins |= {each.segment: twin for each in segments if (twin := self._write(each.segment))}
-                folder.write(content, _Manifest(list(map(self._entry, segments)), dict(refused)))
-            folder.sweep(entry.name for content in CONTENTS for entry in self._manifest(content).segments)
+                folder.write(tier, _Manifest(list(map(self._entry, segments)), dict(refused)))
+            folder.sweep(entry.name for tier in TIERS for entry in self._manifest(tier).segments)
         return twins
 
     def _entry(self, saved: LiveSegment) -> _Entry:

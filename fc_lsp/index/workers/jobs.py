@@ -5,12 +5,13 @@ from typing import NamedTuple
 from fc_lsp.files.reading import Limits
 from fc_lsp.files.reasons import Reason
 from fc_lsp.index.segment import Segment
+from fc_lsp.types import Content, Tier
 
 
 class Task(NamedTuple):
     path: str
     language: str
-    is_code: bool
+    content: Content
     size: int
     known_digest: int | None = None  # A file with this text is not indexed again.
     text: bytes | None = None  # An unsaved buffer, in place of the file.
@@ -24,6 +25,7 @@ class Job(NamedTuple):
     limits: Limits
     model: tuple[str, str] | None  # Folder and digest.
     is_bulk: bool
+    tier: Tier | None = None  # If set, a file that belongs to another tier is refused.
     announce: bool = False  # Name each file before parsing it, to learn which one kills a worker.
 
 

@@ -11,9 +11,13 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from fc_lsp.embedding.model import Model, ModelError
-from fc_lsp.files.reading import FileText, digest_of, judge, read_source
+from fc_lsp.files.languages import language_of_text
+from fc_lsp.files.policy.text import refusal_of
+from fc_lsp.files.reading import FileText, digest_of, read_source
 from fc_lsp.files.reasons import Reason
+from fc_lsp.files.tiers import place
 from fc_lsp.index.build.builder import Document, build_segment
+from fc_lsp.index.roles import roles_of
 from fc_lsp.index.segment import MAX_PLACES, PLACE_LINES
 from fc_lsp.index.workers.jobs import Job, Outcome, Record
 from fc_lsp.syntax import semble_parts
@@ -28,28 +32,35 @@ def run_job(job: Job, announce: Callable[[int], None]) -> Outcome:
     records, documents = [], []
     for number, task in enumerate(job.tasks):
         location = os.path.join(job.root, task.path)
-        source = read_source(location, job.limits.max_file_bytes) if task.text is None else FileText(task.text)
-        verdict = source.refusal or judge(source.text, task.language, task.is_code, job.limits)
-        digest = digest_of(source.text)
-        if not isinstance(verdict, Reason) and digest != task.known_digest:
+        file = read_source(location, job.limits.max_file_bytes) if task.text is None else FileText(task.text)
+        digest = digest_of(file.text)
+        language = language_of_text(task.language, file.text)
+        purpose, tier = place(task.path, task.language, task.content, file.text)
+        refusal = file.refusal or refusal_of(task.path, file.text, language, task.content, job.limits)
+        if file.text.count(b"\n") // PLACE_LINES >= MAX_PLACES:
+            refusal = Reason.TOO_LARGE
+        if job.tier not in (None, tier):
+            refusal = Reason.OTHER_TIER
+        if not refusal and digest != task.known_digest:
             if job.announce:
                 announce(number)
-            _die_after(_PARSE_SECONDS + _PARSE_SECONDS_PER_BYTE * len(source.text))
-            parsed = parse(source.text, verdict, task.use_grammar)
-            _die_after(0)
-            plain_places = source.text.count(b"\n") // PLACE_LINES
-            if 2 * len(parsed.definitions) + len(parsed.chunk_starts) + plain_places >= MAX_PLACES:
-                # Only a huge generated table has this many: plain runs of lines serve it.
-                parsed = Parsed([], [])
-            if plain_places >= MAX_PLACES:
-                verdict = Reason.TOO_LARGE
-            else:
-                documents.append(Document(task.path, verdict, source.text, parsed))
-        refusal = verdict if isinstance(verdict, Reason) else None
-        records.append(Record(source.stamp, digest, source.verbatim, refusal))
+            # Data and translations are only ever quoted, which needs no definitions.
+            parsed = _parse(file.text, language, task.use_grammar) if tier in ("program", "docs") else Parsed([], [])
+            roles = roles_of(task.path, language, task.content, purpose, file)
+            documents.append(Document(task.path, language, task.content, roles, file.text, parsed))
+        records.append(Record(file.stamp, digest, file.verbatim, refusal))
     if job.announce:
         announce(-1)
     return Outcome(records, build_segment(documents, _model(job.model)) if documents else None)
+
+
+def _parse(text: bytes, language: str, use_grammar: bool) -> Parsed:
+    _die_after(_PARSE_SECONDS + _PARSE_SECONDS_PER_BYTE * len(text))
+    parsed = parse(text, language, use_grammar)
+    _die_after(0)
+    places = 2 * len(parsed.definitions) + len(parsed.chunk_starts) + text.count(b"\n") // PLACE_LINES
+    # Only a huge generated table has too many: plain runs of lines serve it.
+    return parsed if places < MAX_PLACES else Parsed([], [])
 
 
 @lru_cache(maxsize=1)

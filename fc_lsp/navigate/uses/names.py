@@ -1,11 +1,11 @@
 """What is asked for: a name as typed, in a query or under the cursor, and how many of its uses."""
 
 import re
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from fc_lsp.errors import UserError
 from fc_lsp.text import well_formed
-from fc_lsp.types import Options
+from fc_lsp.types import AskedContent, Options
 
 MAX_USES = 100_000
 _MAX_CHARACTERS = 300
@@ -22,7 +22,7 @@ _WORD = re.compile(r"\w+")
 
 class UsesOptions(Options, frozen=True, kw_only=True):
     limit: int = 500
-    content: Literal["code", "docs", "config", "all"] = "all"
+    content: AskedContent = "all"
 
 
 class Name(NamedTuple):

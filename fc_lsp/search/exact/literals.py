@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fc_lsp.index.packed import lines_of
 from fc_lsp.index.roles import ASIDE
@@ -19,30 +20,31 @@ _MAX_READS = 300
 
 
 def find_quoted(context: Context) -> list[Exact]:
-    return [each for literal in context.query.literals[:_MAX_LITERALS] for each in lines_with(context, literal)]
+    literals = context.query.literals[:_MAX_LITERALS]
+    return [each for literal in literals for each in lines_with(context, literal, context.quotable)]
 
 
 def find_other_script(context: Context) -> list[Exact]:
     """A script without spaces has no words to rank by, so one run of it is looked for as it stands."""
     query = context.query
-    return lines_with(context, query.text) if query.symbol and not query.text.isascii() else []
+    return lines_with(context, query.text, context.allowed) if query.symbol and not query.text.isascii() else []
 
 
-def lines_with(context: Context, literal: str) -> list[Exact]:
+def lines_with(context: Context, literal: str, among: NDArray[np.bool_]) -> list[Exact]:
     """The lines that hold a literal, in any case. Only lines that hold all its words are read."""
     literal = max(literal.split("\n"), key=len)
     words = lower_words(literal)
     # The first and last word may be parts of longer ones.
     for needed in filter(None, (words, words[:-1], words[1:-1])):
-        if found := _lines_with_words(context, literal, needed[:MAX_WORDS]):
+        if found := _lines_with_words(context, literal, needed[:MAX_WORDS], among):
             return found
     return []
 
 
-def _lines_with_words(context: Context, literal: str, words: list[str]) -> list[Exact]:
+def _lines_with_words(context: Context, literal: str, words: list[str], among: NDArray[np.bool_]) -> list[Exact]:
     corpus = context.corpus
     postings = Postings(corpus, np.unique(term_keys(stems_of(words))))
-    has_all = (np.bincount(postings.files, minlength=corpus.size) == postings.term_count) & context.allowed
+    has_all = (np.bincount(postings.files, minlength=corpus.size) == postings.term_count) & among
     scores = context.word_scores + corpus.priors
     files = best(scores * has_all, _MAX_FILES, 0)
     if not len(files):
@@ -66,7 +68,13 @@ def _lines_with_words(context: Context, literal: str, words: list[str]) -> list[
                 same_case = literal in text
                 in_own_case += same_case
                 found.append(
-                    Exact(file, line, "literal", (same_case, not is_aside), literal if same_case else match[0])
+                    Exact(
+                        file,
+                        line,
+                        "literal",
+                        (same_case, not is_aside, bool(context.allowed[file])),
+                        literal if same_case else match[0],
+                    )
                 )
         if in_own_case >= 2 * context.limit:
             break

@@ -25,5 +25,7 @@ def standing(candidates: Candidates, wanted_roles: int = 0, interest: float = 0)
         "depth": np.log1p(fields[:, FileField.DEPTH]),
         "share in functions": fields[:, FileField.FUNCTION_PERCENT] / 100,
         "header": roles & FileRole.HEADER.value > 0,
-        "asset or build file": roles & FileRole.ASSET.value > 0,
+        "asset or build file": roles
+        & (FileRole.BUILD_FILE | FileRole.STYLE | FileRole.TEMPLATE | FileRole.CONFIG).value
+        > 0,
     }

@@ -1,43 +1,43 @@
-"""For each kind of content in a workspace: its files on disk, and its unsaved buffers on top of them."""
+"""For each tier in a workspace: its files on disk, and its unsaved buffers on top of them."""
 
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 
 from fc_lsp.embedding.model import Model
-from fc_lsp.files.languages import Languages
 from fc_lsp.files.reading import UNTRUSTED, digest_of, settled_stamp
 from fc_lsp.files.reasons import Reason
+from fc_lsp.files.tiers import FileType
 from fc_lsp.files.tree import Tree
 from fc_lsp.index.live_segment import LiveSegment, without
-from fc_lsp.types import CONTENTS, Content
+from fc_lsp.types import TIERS, Tier
 from fc_lsp.workspace.documents import Document
 from fc_lsp.workspace.freshness import Progress
 from fc_lsp.workspace.indexer import Indexer
 
-# Indexed from the start, and what `ready` stands for. The other kinds are indexed on their first use.
-EAGER: tuple[Content, ...] = ("code",)
+# Indexed from the start, and what `ready` stands for. The other tiers are indexed on their first use.
+EAGER: tuple[Tier, ...] = ("program",)
 
 
-class Contents:
-    def __init__(self, root: str, languages: Languages, tree: Tree, make_indexer: Callable[[Content], Indexer]) -> None:
-        self.disk: dict[Content, Indexer] = {}  # The kinds in use.
-        self.unsaved = {content: make_indexer(content) for content in CONTENTS}
+class Tiers:
+    def __init__(self, root: str, tree: Tree, make_indexer: Callable[[Tier], Indexer]) -> None:
+        self.disk: dict[Tier, Indexer] = {}  # The tiers in use.
+        self.unsaved = {tier: make_indexer(tier) for tier in TIERS}
         self.buffers: dict[str, bytes] = {}  # The text of each open document that counts.
         self.model: Model | None = None
-        self._root, self._languages, self._tree = root, languages, tree
+        self._root, self._tree = root, tree
         self._documents: dict[str, Document] = {}
         self._unchecked_documents: set[str] = set()
         self._unindexed_stamps: dict[str, int] = {}
 
-    def activate(self, content: Content, indexer: Indexer, model: Model | None) -> bool:
-        """Bring in a kind of content as the cache had it, and index what has changed. Returns whether files went."""
+    def activate(self, tier: Tier, indexer: Indexer, model: Model | None) -> bool:
+        """Bring in a tier as the cache had it, and index what has changed. Returns whether files went."""
         self.use_model(model)
-        files = {path: each for path, each in self._tree.files() if self._languages.content(each) == content}
+        files = dict(self._tree.files(tier))
         gone = indexer.files.paths() - files.keys()
         indexer.remove(gone)
         indexer.use_model(model)
-        self.disk[content] = indexer
+        self.disk[tier] = indexer
         indexer.check_files(files.items(), urgent=False)
         self.recheck_documents()
         return bool(gone)
@@ -54,15 +54,15 @@ class Contents:
             indexer.distrust(folder and folder + "/")
 
     def check_files(self, paths: Collection[str], urgent: bool) -> int:
-        """Returns how many may have changed, counting content that is not in use, since deep search reads it."""
-        languages = {path: self._tree.language(path) for path in paths}
+        """Returns how many may have changed, counting tiers that are not in use, since deep search reads them."""
+        types = {path: self._tree.file_type(path) for path in paths}
         changed = 0
-        for content, indexer in self.disk.items():
-            own = {path: each for path, each in languages.items() if each and self._languages.content(each) == content}
-            indexer.remove(languages.keys() - own.keys())
+        for tier, indexer in self.disk.items():
+            own = {path: each.language for path, each in types.items() if each and tier in each.tiers}
+            indexer.remove(types.keys() - own.keys())
             changed += indexer.check_files(own.items(), urgent)
-        for path, language in languages.items():
-            if language and self._languages.content(language) not in self.disk:
+        for path, file_type in types.items():
+            if file_type and self.disk.keys().isdisjoint(file_type.tiers):
                 with suppress(OSError):
                     stamp = settled_stamp(os.lstat(os.path.join(self._root, path)))
                     changed += stamp == UNTRUSTED or stamp != self._unindexed_stamps.get(path)
@@ -84,11 +84,11 @@ class Contents:
     def check_documents(self) -> None:
         """Index the marked buffers that need it. One that equals its file is served from the file's segment."""
         paths, self._unchecked_documents = self._unchecked_documents, set()
-        languages = {path: language for path in paths if (language := self._admit(path))}
-        for content, disk in self.disk.items():
-            unsaved, needed, changed = self.unsaved[content], set(), []
-            for path, language in languages.items():
-                if self._languages.content(language) == content:
+        types = {path: file_type for path in paths if (file_type := self._admit(path))}
+        for tier, disk in self.disk.items():
+            unsaved, needed, changed = self.unsaved[tier], set(), []
+            for path, (language, tiers) in types.items():
+                if tier in tiers:
                     digest = digest_of(text := self.buffers[path])
                     if disk.digest(path) != digest:
                         needed.add(path)
@@ -97,37 +97,37 @@ class Contents:
             unsaved.remove(paths - needed)
             unsaved.index_buffers(changed)
 
-    def segments(self, content: Content) -> tuple[LiveSegment, ...]:
-        unsaved = self.unsaved[content].files
-        return (*without(self.disk[content].files.segments, unsaved.paths()), *unsaved.segments)
+    def segments(self, tier: Tier) -> tuple[LiveSegment, ...]:
+        unsaved = self.unsaved[tier].files
+        return (*without(self.disk[tier].files.segments, unsaved.paths()), *unsaved.segments)
 
     def refusal(self, path: str) -> Reason | None:
         """Why a file's text was not indexed; its unsaved text, if it has any."""
         records = (indexer.files.record(path) for indexer in (*self.unsaved.values(), *self.disk.values()))
-        return next((record.refusal for record in records if record), None)
+        return next((record.refusal for record in records if record and record.refusal != Reason.OTHER_TIER), None)
 
-    def caught_up(self) -> frozenset[Content]:
-        return frozenset(content for content, indexer in self.disk.items() if not indexer.pending)
+    def caught_up(self) -> frozenset[Tier]:
+        return frozenset(tier for tier, indexer in self.disk.items() if not indexer.pending)
 
     def progress(self, is_built: bool) -> Progress:
         buffer_jobs = frozenset(number for indexer in self.unsaved.values() for number in indexer.running)
-        file_jobs = [(job, content) for content, indexer in self.disk.items() for job in indexer.running.values()]
+        file_jobs = [(job, tier) for tier, indexer in self.disk.items() for job in indexer.running.values()]
         return Progress(
             is_built,
             self.caught_up(),
             buffer_jobs,
             quick_jobs=buffer_jobs.union(job.number for job, _ in file_jobs if not job.is_bulk),
-            bulk_jobs={job.number: content for job, content in file_jobs if job.is_bulk},
+            bulk_jobs={job.number: tier for job, tier in file_jobs if job.is_bulk},
         )
 
-    def _admit(self, path: str) -> str | None:
-        """Put a document in `buffers` and return its language, if it counts."""
+    def _admit(self, path: str) -> FileType | None:
+        """Put a document in `buffers` and return its type, if it counts."""
         self.buffers.pop(path, None)
         document = self._documents.get(path)
         if document is None or not (document.is_edited or os.path.lexists(os.path.join(self._root, path))):
             return None
-        language = self._tree.judge(path)
-        if isinstance(language, Reason):
+        verdict = self._tree.judge(path)
+        if isinstance(verdict, Reason):
             return None
         self.buffers[path] = document.text
-        return language
+        return verdict

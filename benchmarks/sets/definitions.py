@@ -17,6 +17,7 @@ _DEFINING_KIND = re.compile(
     r"_(definition|declaration|item|spec)|method|singleton_method|class|module|data_type|newtype"
 )
 _OWNING_KIND = re.compile("class|struct|trait|interface|protocol|enum|object|module|impl")
+_FUNCTION_KIND = re.compile("function|method|variable_declarator|call|assignment")
 _FUNCTION_VARIABLE = "(variable_declarator value: [(arrow_function) (function_expression)]) @it"
 _C_DEFINITIONS = "[(struct_specifier body: (_)) (enum_specifier body: (_)) (preproc_function_def)] @it"
 _EXTRA_PATTERNS = {
@@ -35,6 +36,7 @@ class Definition(NamedTuple):
     name: str
     owner: str
     place: Place
+    body: range  # The lines after its name, if it is a function.
 
 
 def find(path: str, text: str) -> Iterator[Definition]:
@@ -53,7 +55,9 @@ def find(path: str, text: str) -> Iterator[Definition]:
         enclosing.append((node.end_byte, match[2] if owns_members else ""))
         if node.type != "impl_item":
             line = label.start_point[0] + 1
-            yield Definition(match[2], owner, Place(path, line, line))
+            is_function = _FUNCTION_KIND.search(node.type) and not owns_members
+            body = range(line + 1, node.end_point[0] + 2 if is_function else 0)
+            yield Definition(match[2], owner, Place(path, line, line), body)
 
 
 @cache

@@ -3,6 +3,7 @@
 import random
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import TypeVar
@@ -14,6 +15,7 @@ from benchmarks.sets.definitions import Definition
 
 T = TypeVar("T")
 Candidates = Iterator[tuple[str, Iterable[Place]]]
+Kinds = dict[str, Callable[["Material", random.Random], Candidates]]
 
 _QUESTIONS = ("where is {} defined?", "how does {} work?", "which code handles {}?", "what does {} do?")
 _STRING = re.compile(r"""(["'`])((?:\\.|(?!\1)[^\\])*)\1""")
@@ -25,17 +27,17 @@ _VALUES = ("42", "8080", "alice", "orders_2019", "/srv/data/report.csv")
 _OTHER_SCRIPT = re.compile(r"(?<!\w)[^\W\d_\x00-\u036f\u1d00-\u2bff]{2,12}(?!\w)")
 
 
-def build(folder: Path, per_kind: int = 10, seed: int = 0) -> list[Query]:
+def build(folder: Path, per_kind: int = 10, seed: int = 0, kinds: Kinds | None = None) -> list[Query]:
     """Up to `per_kind` queries of each kind. Targets are relative to the folder; score them with `exact_top1`."""
-    material = _Material(folder)
+    material = Material(folder)
     queries = []
-    for kind, make in KINDS.items():
+    for kind, make in (kinds or KINDS).items():
         candidates = make(material, random.Random(f"{seed} {folder.name} {kind}"))
         queries += [Query(text, kind, tuple(targets)) for text, targets in islice(candidates, per_kind)]
     return queries
 
 
-class _Material:
+class Material:
     """Answers come from ordinary implementation files, but must be unique among all source files."""
 
     def __init__(self, folder: Path) -> None:
@@ -43,12 +45,18 @@ class _Material:
         self.everything = "\n".join(self.texts.values()).lower()
         self.lines = {path: text.split("\n") for path, text in self.texts.items() if _is_handwritten(text)}
         self.answerable = set(filter(sources.is_implementation, self.lines))
-        self.definitions = [found for path in self.lines for found in definitions.find(path, self.texts[path])]
-        self.names = grouped(self.definitions, lambda found: "".join(sources.words(found.name)))
+
+    @cached_property
+    def definitions(self) -> list[Definition]:
+        return [found for path in self.lines for found in definitions.find(path, self.texts[path])]
+
+    @cached_property
+    def names(self) -> dict[str, list[Definition]]:
+        return grouped(self.definitions, lambda found: "".join(sources.words(found.name)))
 
     def unique(self, groups: Iterable[list[Definition]], chance: random.Random) -> Iterator[list[Definition]]:
         """Overloads and clauses in one file count as one definition."""
-        for group in _shuffled(groups, chance):
+        for group in shuffled(groups, chance):
             if len({found.place.path for found in group}) == 1 and group[0].place.path in self.answerable:
                 yield group
 
@@ -69,24 +77,24 @@ class _Material:
             for match in _STRING.finditer(line)
             if 15 <= len(match[2]) <= 120 and (match[1] == '"' or path.endswith(_WITH_OTHER_QUOTES))
         ]
-        return iter(_shuffled(found, chance))
+        return iter(shuffled(found, chance))
 
     def occurs_once(self, text: str) -> bool:
         return self.everything.count(text.lower()) == 1
 
 
-def _identifiers(material: _Material, chance: random.Random) -> Candidates:
+def _identifiers(material: Material, chance: random.Random) -> Candidates:
     return ((name, places) for name, _, places in material.named(chance, 1))
 
 
-def _other_casings(material: _Material, chance: random.Random) -> Candidates:
+def _other_casings(material: Material, chance: random.Random) -> Candidates:
     for name, words, places in material.named(chance, 2):
         pascal, snake = "".join(map(str.capitalize, words)), "_".join(words)
         casings = [pascal, pascal[0].lower() + pascal[1:], snake, snake.upper(), "-".join(words), "".join(words)]
         yield chance.choice([casing for casing in casings if casing != name]), places
 
 
-def _qualified_names(material: _Material, chance: random.Random) -> Candidates:
+def _qualified_names(material: Material, chance: random.Random) -> Candidates:
     def qualified(found: Definition) -> str:
         file = PurePosixPath(found.place.path)
         module = file.stem if file.suffix == ".rs" and file.stem not in ("mod", "lib", "main") else ""
@@ -98,34 +106,39 @@ def _qualified_names(material: _Material, chance: random.Random) -> Candidates:
         yield qualified(group[0]), [found.place for found in group]
 
 
-def _error_messages(material: _Material, chance: random.Random) -> Candidates:
+def messages(material: Material, chance: random.Random, call: re.Pattern[str], least_pieces: int) -> Candidates:
+    """The strings near a call, with values for their placeholders."""
     for literal, context, place in material.strings(chance):
         template = literal.removesuffix("\\n")
         pieces = _PLACEHOLDER.split(template)
         fixed, longest = " ".join(pieces), max(pieces, key=len).strip()
-        is_message = len(pieces) > 1 and _is_prose(fixed, 4) and _FAILURE.search(context)
+        is_message = len(pieces) >= least_pieces and _is_prose(fixed, 4) and call.search(context)
         if is_message and material.occurs_once(longest):
             yield _PLACEHOLDER.sub(lambda _: chance.choice(_VALUES), template), [place]
 
 
-def _quoted_literals(material: _Material, chance: random.Random) -> Candidates:
+def _error_messages(material: Material, chance: random.Random) -> Candidates:
+    return messages(material, chance, _FAILURE, least_pieces=2)
+
+
+def _quoted_literals(material: Material, chance: random.Random) -> Candidates:
     for literal, _, place in material.strings(chance):
         if _is_prose(literal, 3) and '"' not in literal and material.occurs_once(literal):
             yield f'"{literal}"', [place]
 
 
-def _file_names(material: _Material, chance: random.Random) -> Candidates:
-    for first, *others in _shuffled(grouped(material.texts, lambda path: Path(path).name.lower()).values(), chance):
+def _file_names(material: Material, chance: random.Random) -> Candidates:
+    for first, *others in shuffled(grouped(material.texts, lambda path: Path(path).name.lower()).values(), chance):
         if not others and first in material.answerable and material.texts[first].strip():
             yield Path(first).name, [Place(first)]
 
 
-def _questions(material: _Material, chance: random.Random) -> Candidates:
+def _questions(material: Material, chance: random.Random) -> Candidates:
     for _, words, places in material.named(chance, 3):
         yield chance.choice(_QUESTIONS).format(" ".join(words)), places
 
 
-def _half_typed(material: _Material, chance: random.Random) -> Candidates:
+def _half_typed(material: Material, chance: random.Random) -> Candidates:
     for _, (*first, last), places in material.named(chance, 2):
         typed = [*first, last[: (len(last) + 1) // 2]]
         prefix = "".join(typed)
@@ -133,7 +146,7 @@ def _half_typed(material: _Material, chance: random.Random) -> Candidates:
             yield " ".join(typed), places
 
 
-def _typos(material: _Material, chance: random.Random) -> Candidates:
+def _typos(material: Material, chance: random.Random) -> Candidates:
     """An identifier with one letter dropped, doubled, replaced or swapped with the next, inside a word."""
     for name, _, places in material.named(chance, 2):
         if spots := [match.start() + 2 for match in re.finditer(r"(?=[A-Za-z][a-z]{4})", name)]:
@@ -145,7 +158,7 @@ def _typos(material: _Material, chance: random.Random) -> Candidates:
                 yield typo, places
 
 
-def _other_scripts(material: _Material, chance: random.Random) -> Candidates:
+def _other_scripts(material: Material, chance: random.Random) -> Candidates:
     """Such words are rare and mostly in tests, so any file may be the answer."""
     found = [
         (word, Place(path, number, number))
@@ -154,13 +167,13 @@ def _other_scripts(material: _Material, chance: random.Random) -> Candidates:
         if not line.isascii()
         for word in _OTHER_SCRIPT.findall(line)
     ]
-    for group in _shuffled(grouped(found, lambda entry: entry[0].lower()).values(), chance):
+    for group in shuffled(grouped(found, lambda entry: entry[0].lower()).values(), chance):
         word, path = group[0][0], group[0][1].path
         if material.everything.count(word.lower()) == material.texts[path].lower().count(word.lower()):
             yield word, [place for _, place in group]
 
 
-KINDS: dict[str, Callable[[_Material, random.Random], Candidates]] = {
+KINDS: Kinds = {
     "identifier": _identifiers,
     "other casing": _other_casings,
     "qualified name": _qualified_names,
@@ -183,7 +196,7 @@ def _is_prose(text: str, least_words: int) -> bool:
     return has_words and not re.search(r"[\\{}$%]", text)
 
 
-def _shuffled(items: Iterable[T], chance: random.Random) -> list[T]:
+def shuffled(items: Iterable[T], chance: random.Random) -> list[T]:
     items = list(items)
     chance.shuffle(items)
     return items

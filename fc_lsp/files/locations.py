@@ -1,13 +1,35 @@
 """From a path as someone spelt it to a location on disk, and from a location back to the path to show."""
 
 import os
+import sys
 from collections.abc import Collection, Mapping
 from pathlib import PurePath
+from urllib.parse import unquote, unquote_to_bytes, urlsplit
 
 from fc_lsp.errors import UserError
+from fc_lsp.files.spelling import spelt_as_on_disk
 from fc_lsp.text import well_formed
 
 Labels = Mapping[str, str]
+
+
+def path_of(uri: str) -> str | None:
+    """None for anything but a file URI."""
+    try:
+        parts = urlsplit(uri)
+        if parts.scheme != "file":
+            return None
+        host = "" if parts.netloc.lower() == "localhost" else parts.netloc
+        if sys.platform == "win32":
+            path = f"//{host}{unquote(parts.path)}" if host else unquote(parts.path).removeprefix("/")
+            path = path[:1].lower() + path[1:]  # Clients differ on the case of a drive's letter.
+        else:  # As bytes, since a name need not be UTF-8.
+            path = "" if host else os.fsdecode(unquote_to_bytes(parts.path))
+    except ValueError:
+        return None
+    if not path or "\0" in path or not os.path.isabs(path):
+        return None
+    return spelt_as_on_disk(os.path.normpath(path)) if sys.platform == "darwin" else os.path.normpath(path)
 
 
 def relative(root: str, location: str) -> str | None:

@@ -36,6 +36,12 @@ class RangeParams(DocumentParams):
     range: Range
 
 
+class UsesTarget(_Camel):
+    name: str | None = None
+    text_document: Document | None = None
+    position: Position | None = None
+
+
 class Change(_Camel):
     text: str
     range: Range | None = None

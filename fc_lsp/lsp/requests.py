@@ -11,18 +11,19 @@ from lsprotocol import types
 from fc_lsp.deep import consent
 from fc_lsp.engine import Engine
 from fc_lsp.errors import UserError
-from fc_lsp.files.locations import labels_of, locate, require_folder, root_of
+from fc_lsp.files.locations import labels_of, locate, path_of, require_folder, root_of
 from fc_lsp.lsp import params as shapes
 from fc_lsp.lsp.deep import DeepSearches
-from fc_lsp.lsp.session import Session, path_of, required_path
+from fc_lsp.lsp.session import Session, required_path
+from fc_lsp.navigate.uses.names import UsesOptions, word_at
 from fc_lsp.present.fields import parse, parse_search
 from fc_lsp.present.status import describe_notice
 from fc_lsp.present.wire import Json, Wire
-from fc_lsp.text import inert
+from fc_lsp.text import index_of_column, inert
 from fc_lsp.types import Hit, Options, SearchRequest, SearchResult, Selection
 
 COMMANDS = (
-    *("fc.search", "fc.deepSearch", "fc.related", "fc.reindex"),
+    *("fc.search", "fc.deepSearch", "fc.related", "fc.uses", "fc.reindex"),
     *("fc.cancel", "fc.allowRemote", "fc.revokeRemote", "fc.open"),
 )
 RELATED_ACTION_KIND = "source.fc.related"
@@ -47,6 +48,12 @@ class Requests:
 
     async def related(self, params: Any) -> Json:
         return self._as_result(await self._related(parse(params, shapes.RangeParams), parse(params, Options)))
+
+    async def uses(self, params: Any) -> Json:
+        return self._as_result(await self._uses(params))
+
+    async def outline(self, params: Any) -> Json:
+        return self._wire().outline(await self._engine.outline(required_path(parse(params, shapes.Document).uri)))
 
     async def symbols(self, params: Any) -> list[Json]:
         """A picker sends every half-typed query, so a bad one gives no hits rather than an error."""
@@ -100,6 +107,8 @@ class Requests:
             return await self._search_command(name, first, parse(params, shapes.Tokens))
         if name == "fc.related":
             return await self._related_command(arguments)
+        if name == "fc.uses":
+            return await self._uses_command(arguments)
         if name == "fc.open":
             required_path(parse(first, shapes.Document).uri)
             await self._session.ask(types.WINDOW_SHOW_DOCUMENT, arguments[0] | {"takeFocus": True, "external": False})
@@ -139,6 +148,17 @@ class Requests:
         selection = Selection(required_path(asked.text_document.uri), start[0], last)
         return await self._cancellable(self._engine.related(selection, options), None)
 
+    async def _uses(self, params: Any) -> SearchResult:
+        target, options = parse(params, shapes.UsesTarget), parse(params, UsesOptions)
+        name = target.name
+        if name is None:
+            if target.text_document is None or target.position is None:
+                raise UserError("Give a `name`, or a `textDocument` and a `position`.")
+            at = target.position
+            line = self._engine.lines_of(required_path(target.text_document.uri), at.line)[at.line]
+            name = word_at(line, index_of_column(line, at.character, self._session.encoding))
+        return await self._cancellable(self._engine.uses(name, options), parse(params, shapes.Tokens).work_done_token)
+
     async def _cancellable(self, work: Coroutine[Any, Any, SearchResult], token: shapes.Token | None) -> SearchResult:
         task = asyncio.current_task()
         assert task is not None
@@ -176,6 +196,17 @@ class Requests:
                     raise UserError("fc.related takes the params of fc/related, or a path and a line counted from 1.")
             self._show_notices(self._last_related)
             return self._as_locations(self._last_related)
+
+    async def _uses_command(self, arguments: list[Any]) -> list[Json]:
+        match arguments:
+            case [str(name)]:
+                result = await self._uses({"name": name, "wait": True})
+            case [dict(fields)]:
+                result = await self._uses({"wait": True} | fields)
+            case _:
+                raise UserError("fc.uses takes a name, or the params of fc/uses.")
+        self._show_notices(result)
+        return self._as_locations(result)
 
     def _locate(self, spelt: str) -> str:
         return locate(path_of(spelt) or spelt, self._engine.workspaces, os.getcwd())
@@ -217,7 +248,7 @@ class Requests:
                 "name": inert(hit.title),
                 "kind": self._session.symbol_kind(hit.kind),
                 "location": location,
-                "containerName": "deep" if hit.source == "remote" else "fc-lsp",
+                "containerName": hit.use or ("deep" if hit.source == "remote" else "fc-lsp"),
             }
             for hit, location in zip(result.hits, self._as_locations(result), strict=True)
         ]

@@ -18,12 +18,13 @@ from fc_lsp import __version__
 from fc_lsp.engine import Engine
 from fc_lsp.errors import UserError
 from fc_lsp.files.buffers import Buffer
+from fc_lsp.files.locations import path_of
 from fc_lsp.index.workers.pool import Worker
 from fc_lsp.lsp import params as shapes
 from fc_lsp.lsp import transport
 from fc_lsp.lsp.reporter import Reporter
 from fc_lsp.lsp.requests import COMMANDS, RELATED_ACTION_KIND, Requests
-from fc_lsp.lsp.session import Session, path_of, required_path
+from fc_lsp.lsp.session import Session, required_path
 from fc_lsp.notices import Code
 from fc_lsp.present.fields import parse
 from fc_lsp.settings import Settings, with_editor_options
@@ -57,6 +58,8 @@ class Server:
         protocol.handlers |= {
             "fc/search": requests.search,
             "fc/related": requests.related,
+            "fc/uses": requests.uses,
+            "fc/outline": requests.outline,
             "fc/status": self._status,
             types.WORKSPACE_SYMBOL: requests.symbols,
             types.WORKSPACE_EXECUTE_COMMAND: requests.execute,
@@ -79,7 +82,7 @@ class Server:
             "textDocumentSync": {"openClose": True, "change": types.TextDocumentSyncKind.Incremental, "save": True},
             "executeCommandProvider": {"commands": COMMANDS, "workDoneProgress": True},
             "workspace": {"workspaceFolders": {"supported": True, "changeNotifications": True}},
-            "experimental": {"fc": {"search": True, "related": True, "status": True}},
+            "experimental": {"fc": dict.fromkeys(("search", "related", "uses", "outline", "status"), True)},
         }
         if self._engine.settings.workspace_symbols:
             capabilities["workspaceSymbolProvider"] = True

@@ -2,19 +2,16 @@
 
 import asyncio
 import itertools
-import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, unquote_to_bytes, urlsplit
+from urllib.parse import quote
 
 from lsprotocol import types
-from pygls import uris
 
 from fc_lsp.errors import UserError
-from fc_lsp.files.spelling import spelt_as_on_disk
+from fc_lsp.files.locations import path_of
 from fc_lsp.lsp.params import Initialize, Token, dig
 from fc_lsp.lsp.transport import Protocol
 from fc_lsp.notices import Code
@@ -25,24 +22,6 @@ _ENCODINGS = ("utf-8", "utf-16", "utf-32")
 # A client that lists no symbol kinds knows those of LSP's first version, and each later kind has a nearest one there.
 _FIRST_KINDS = range(types.SymbolKind.File, types.SymbolKind.Array + 1)
 _NEAREST_KIND: dict[int, int] = {types.SymbolKind.Struct: Kind.CLASS, types.SymbolKind.EnumMember: Kind.CONSTANT}
-
-
-def path_of(uri: str) -> str | None:
-    """None for anything but a file URI."""
-    try:
-        parts = urlsplit(uri)
-        if parts.scheme != "file":
-            return None
-        host = "" if parts.netloc.lower() == "localhost" else parts.netloc
-        if sys.platform == "win32":
-            path = uris.to_fs_path(f"file://{host}{parts.path}")
-        else:  # pygls would spoil a name that is not UTF-8, and read the host as a first folder.
-            path = None if host else os.fsdecode(unquote_to_bytes(parts.path))
-    except ValueError:
-        return None
-    if not path or "\0" in path or not os.path.isabs(path):
-        return None
-    return spelt_as_on_disk(os.path.normpath(path)) if sys.platform == "darwin" else os.path.normpath(path)
 
 
 def required_path(uri: str) -> str:

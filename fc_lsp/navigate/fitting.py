@@ -69,7 +69,7 @@ def _code(hit: Hit) -> list[str]:
 
 
 def _summary(hit: Hit, heading: str) -> str:
-    return f"{heading} | {excerpt(hit.cursor_line_text, hit.selection[0], _SUMMARY_CHARACTERS)}"
+    return f"{heading} | {hit.cursor_line}: {excerpt(hit.cursor_line_text, hit.selection[0], _SUMMARY_CHARACTERS)}"
 
 
 def _part(hit: Hit, name_path: PathNamer, room: float) -> list[str]:

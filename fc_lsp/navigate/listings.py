@@ -3,17 +3,31 @@
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from fc_lsp.index.roles import ASIDE
 from fc_lsp.navigate.budget import PathNamer, as_text, excerpt, leading, size
 from fc_lsp.navigate.outline import Entry, FileOutline, Outline
 from fc_lsp.text import counted
-from fc_lsp.types import Hit, Kind, SearchResult
+from fc_lsp.types import MEMBER_KINDS, Hit, Kind, SearchResult
 
 _LINE_CHARACTERS = 160
 # Of the room, the part that names the files whose uses are cut.
 _SHARE_OF_CUT_FILES = 0.2
 _DEEPEST = 100
+
+
+class _Detail(NamedTuple):
+    depth: int
+    signatures: bool
+    members: bool
+
+
+_DETAILS = (
+    _Detail(_DEEPEST, signatures=True, members=True),
+    _Detail(_DEEPEST, signatures=False, members=True),
+    *(_Detail(depth, signatures=False, members=False) for depth in (_DEEPEST, 3, 2, 1)),
+)
 
 
 def uses_text(result: SearchResult, name_path: PathNamer, room: float) -> str:
@@ -55,23 +69,25 @@ def outline_text(outline: Outline, name_path: PathNamer, room: float) -> str:
     heading = name_path(file.root, file.path)
     if not file.entries:
         return as_text([f"{heading} has no definitions."], room)
-    total = sum(1 for _ in _entry_lines(file.entries, _DEEPEST, False))
-    for depth, signatures in ((_DEEPEST, True), (_DEEPEST, False), (3, False), (2, False), (1, False)):
-        lines = list(_entry_lines(file.entries, depth, signatures))
+    total = len(list(_entry_lines(file.entries, _DETAILS[0])))
+    for detail in _DETAILS:
+        lines = list(_entry_lines(file.entries, detail))
         cut = [f"Cut: {counted(total - len(lines), 'inner definition')}."] * (len(lines) < total)
         # One line for a class that fills the file would tell nothing.
         if size([heading, *lines, *cut]) <= room and (not cut or size(lines) > room / 8):
             return as_text([heading, *lines, *cut], room)
-    blocks = [[heading], *([line] for line in _entry_lines(file.entries, _DEEPEST, False))]
+    blocks = [[heading], *([line] for line in _entry_lines(file.entries, _Detail(_DEEPEST, False, True)))]
     return as_text(leading(blocks, room, lambda count: f"Cut: the last {counted(count, 'definition')}."), room)
 
 
-def _entry_lines(entries: Sequence[Entry], depth: int, signatures: bool, indent: str = "") -> Iterator[str]:
-    for entry in entries if depth else ():
+def _entry_lines(entries: Sequence[Entry], detail: _Detail, depth: int = 0) -> Iterator[str]:
+    for entry in entries if depth < detail.depth else ():
+        if entry.kind in MEMBER_KINDS and depth and not detail.members:
+            continue
         lines = f"{entry.start_line}-{entry.end_line}" if entry.end_line > entry.start_line else entry.start_line
-        is_telling = signatures and entry.name.rpartition(".")[2] in entry.signature
-        yield f"{indent}{lines} {entry.signature.rstrip('{:( ') if is_telling else entry.name}"
-        yield from _entry_lines(entry.children, depth - 1, signatures, indent + "  ")
+        is_telling = detail.signatures and entry.name.rpartition(".")[2] in entry.signature
+        yield f"{'  ' * depth}{lines} {entry.signature.rstrip('{:( ') if is_telling else entry.name}"
+        yield from _entry_lines(entry.children, detail, depth + 1)
 
 
 def _folder_lines(files: Sequence[FileOutline], name_path: PathNamer, room: float) -> list[str]:

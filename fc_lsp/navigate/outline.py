@@ -73,7 +73,7 @@ def _tree(indexed: IndexedFile, lines: list[str] | None) -> list[Entry]:
         row = indexed.definition(number)
         parent = entries[row.parent] if row.parent >= 0 else None
         title = indexed.title(number)[0]
-        name = title.removeprefix(parent.name.rpartition(".")[2] + ".") if parent else title
+        name = title.removeprefix(indexed.title(indexed.first + row.parent)[1] + ".") if parent else title
         signature = lines[row.name_line].strip()[:_SIGNATURE_CHARACTERS] if lines else ""
         entries.append(
             Entry(name, Kind(row.kind), row.first_line + 1, row.last_line + 1, row.name_line + 1, signature, [])

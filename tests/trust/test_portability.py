@@ -6,10 +6,8 @@ import random
 from types import SimpleNamespace
 
 import pytest
-from pygls import uris
 
-from fc_lsp.files import spelling
-from fc_lsp.lsp import session
+from fc_lsp.files import locations, spelling
 from tests.support.sandbox import codes
 from tests.trust.common import answers, fresh_answers, indexed, inject, linux_only, marked, posix_only, project
 
@@ -41,10 +39,9 @@ os.unlink, os.replace = unlink, replace
     ],
 )
 def test_windows_uris(monkeypatch, uri, path):
-    monkeypatch.setattr(uris, "IS_WIN", True)
-    monkeypatch.setattr(session, "sys", SimpleNamespace(platform="win32"))
-    monkeypatch.setattr(session, "os", SimpleNamespace(path=ntpath))
-    assert session.path_of(uri) == path
+    monkeypatch.setattr(locations, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(locations, "os", SimpleNamespace(path=ntpath))
+    assert locations.path_of(uri) == path
 
 
 @posix_only

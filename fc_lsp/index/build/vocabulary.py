@@ -1,6 +1,7 @@
 """Splits and stems each distinct identifier of a batch once, however often it occurs."""
 
 import itertools
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import TypeVar
@@ -23,6 +24,11 @@ def _number(items: Iterable[Key], count: int) -> tuple[NDArray[np.int32], list[K
     return np.fromiter(map(numbers.__getitem__, items), np.int32, count), list(numbers)
 
 
+def _cut(identifier: bytes) -> str:
+    """Punctuation outside ASCII does not end an identifier, so a whole sentence of Chinese comes as one."""
+    return " ".join(piece[:_MAX_IDENTIFIER] for piece in re.findall(r"\w+", identifier.decode(errors="ignore")))
+
+
 class Vocabulary:
     """A text as two streams of numbers, its identifiers and their words, each cut by line."""
 
@@ -33,7 +39,10 @@ class Vocabulary:
         self.identifiers, distinct = _number(spaced.split(), len(offsets))
         self.identifier_starts = offsets.searchsorted(line_starts)
 
-        split = [terms.words_of(identifier[:_MAX_IDENTIFIER].decode(errors="ignore")) for identifier in distinct]
+        split = [
+            terms.words_of(each.decode(errors="ignore") if len(each) <= _MAX_IDENTIFIER else _cut(each))
+            for each in distinct
+        ]
         counts = np.fromiter(map(len, split), np.int64, len(split))
         starts = starts_of(counts)
         lowered = " ".join(itertools.chain.from_iterable(split)).lower().split()

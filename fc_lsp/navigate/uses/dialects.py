@@ -118,7 +118,7 @@ _SHELL = Dialect(
     (_SPACED_HASH, _heredoc("<<-? ?"), r"'(?<!\\')[^']*+'?"),
     (Template(r'"(?<!\\")', '"', r"\$[({]"),),
     call_after="(?!)",
-    call_before=r"(?:^|[;|&`]|\$\(|\b(?:if|then|else|elif|do|while|until) |! )\s*+(?=[\w:.-]*+(?![=+\[()]))",
+    call_before=r"(?:^|[;|&`]|\$\(|\b(?:if|then|else|elif|do|while|until) |! )\s*+(?=[\w:.-]*+(?![=+\[(]))",
 )
 _DASHES = _to_line_end("--")
 

@@ -17,7 +17,7 @@ from fc_lsp.navigate.uses.names import Name
 from fc_lsp.notices import Code, notice
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.postings import Postings
-from fc_lsp.types import PREVIEW_CHARACTERS, Hit, Kind, SearchResult, Use
+from fc_lsp.types import FUNCTION_KINDS, PREVIEW_CHARACTERS, Hit, Kind, SearchResult, Use
 
 # The index holds only the start of a very long identifier.
 _INDEXED_WORDS = 6
@@ -25,7 +25,8 @@ _INDEXED_CHARACTERS = 30
 _MAX_OCCURRENCES_A_LINE = 20
 _LEAD_CHARACTERS = 80
 _SIGILS = "$@#?!="
-_FUNCTIONS = (Kind.FUNCTION, Kind.METHOD)
+# Headings, titles of tests and keys of config are indexed as definitions, but define no name.
+_TITLES = (Kind.STRING, Kind.KEY)
 # A line with several occurrences takes the first of these, and lines of equal standing are listed in this order.
 _PRECEDENCE: dict[Use, int] = {"definition": 0, "call": 1, "reference": 2, "import": 3, "text": 4}
 _OWN_RECEIVER = re.compile(r"(?:^|[^.>:]|\b(?:self|this|cls)(?:\.|->|::))\Z")
@@ -66,7 +67,7 @@ class _Holder:
             indexed.first + (segment.name_hashes[indexed.first : indexed.end] == word_hash).nonzero()[0]
         ).tolist():
             row = indexed.definition(number)
-            if row.kind != Kind.STRING and indexed.title(number)[1].strip(_SIGILS) == word.strip(_SIGILS):
+            if row.kind not in _TITLES and indexed.title(number)[1].strip(_SIGILS) == word.strip(_SIGILS):
                 self.definitions.setdefault(row.name_line, number)
 
     def lines(self, pattern: re.Pattern[str]) -> Iterator[_Line]:
@@ -90,7 +91,7 @@ class _Holder:
         if (number := self.definitions.get(line.number)) is None:
             return False
         row = self.indexed.definition(number)
-        return bool(row.defines) or row.kind in _FUNCTIONS
+        return bool(row.defines) or row.kind in FUNCTION_KINDS
 
 
 def uses(corpus: Corpus, allowed: NDArray[np.bool_], name: Name, limit: int) -> SearchResult:
@@ -106,7 +107,7 @@ def uses(corpus: Corpus, allowed: NDArray[np.bool_], name: Name, limit: int) -> 
     for _, file in sorted(files.items()):
         holder = _Holder(corpus, file, name.word, word_hash)
         names_a_function |= any(
-            holder.indexed.definition(each).kind in _FUNCTIONS for each in holder.definitions.values()
+            holder.indexed.definition(each).kind in FUNCTION_KINDS for each in holder.definitions.values()
         )
         for standing, found in _standings(holder, list(holder.lines(pattern)), name):
             lines[standing].append(found)

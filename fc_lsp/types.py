@@ -64,6 +64,12 @@ class Options(Struct, frozen=True, kw_only=True):
 class SearchRequest(Options, frozen=True, kw_only=True):
     query: str
     mode: Mode = "local"
+    refine: bool | None = None
+
+    @property
+    def refines(self) -> bool:
+        """Unless told, a request that waits for the index also waits for the best order."""
+        return self.wait if self.refine is None else self.refine
 
 
 class Hit(Struct, frozen=True, kw_only=True):
@@ -101,6 +107,7 @@ class SearchResult(Struct, frozen=True, kw_only=True):
     complete: bool = True
     notices: tuple[Notice, ...] = ()
     follow_up: tuple[str, ...] = ()
+    refined: bool = False
     total: int | None = None  # Of uses: how many there are, whatever the limit.
 
 

@@ -52,6 +52,9 @@ def make_parser(version: str) -> argparse.ArgumentParser:
         help='words, a symbol or a "literal", with any of: path:DIR -path:DIR lang:NAME in:docs',
     )
     _add_search_options(search)
+    search.add_argument(
+        "--no-refine", dest="refine", action="store_false", help="answer sooner, without the refiner's better order"
+    )
     mode = search.add_mutually_exclusive_group()
     mode.add_argument("--mode", help="local (the default), hybrid or remote")
     mode.add_argument(

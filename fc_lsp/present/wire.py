@@ -23,8 +23,13 @@ class Wire:
     encoding: Encoding
 
     def result(self, found: SearchResult) -> Json:
-        hits = list(map(self._hit, found.hits))
-        value = {"hits": hits, "complete": found.complete, "notices": found.notices, "followUp": found.follow_up}
+        value = {
+            "hits": list(map(self._hit, found.hits)),
+            "complete": found.complete,
+            "refined": found.refined,
+            "notices": found.notices,
+            "followUp": found.follow_up,
+        }
         return value if found.total is None else value | {"total": found.total}
 
     def outline(self, outline: Outline) -> Json:

@@ -11,7 +11,7 @@ from fc_lsp.index.segment import Segment, spans, starts_of
 
 _PER_FILE = ("digests", "sizes", "files", "file_name_hashes", "name_words", "imports", "file_vectors", "name_vectors")
 _BELOW_FILES = {
-    "place_starts": ("places", "place_vectors"),
+    "place_starts": ("places", "place_subjects", "place_vectors"),
     "definition_starts": ("definitions", "name_hashes", "title_offsets"),
     "title_starts": ("titles",),
 }

@@ -65,6 +65,17 @@ class PlaceField(IntEnum):
     STRING_LINES = 4
 
 
+class SubjectField(IntEnum):
+    """Of the definition that a place is about: the largest that it names, or else the innermost around it."""
+
+    KIND = 0  # 0 if there is none, and then the other fields are 0 too.
+    LENGTH = 1  # Its lines after the first.
+    NAME_WORDS = 2
+    NAME_PLACE = 3  # The place that holds its name, counted from 1 in the file.
+    OWNER_PLACE = 4  # The same for the definition around it, or 0.
+    NAMES = 5  # How many definitions the place names.
+
+
 class DefinitionField(IntEnum):
     COMMENT_LINE = 0  # Where the comment above it starts.
     FIRST_LINE = 1
@@ -96,6 +107,7 @@ class Segment:
 
     place_starts: NDArray[np.int64]
     places: NDArray[np.int32]
+    place_subjects: NDArray[np.uint16]
     place_vectors: NDArray[np.uint8]  # Packed.
 
     definition_starts: NDArray[np.int64]

@@ -12,6 +12,7 @@ from fc_lsp.index import terms
 from fc_lsp.index.build.inverting import invert
 from fc_lsp.index.build.layout import Layout
 from fc_lsp.index.build.lines import Lines
+from fc_lsp.index.build.subjects import place_subjects
 from fc_lsp.index.build.vectors import embed_batch
 from fc_lsp.index.build.vocabulary import Vocabulary
 from fc_lsp.index.roles import known_name
@@ -67,6 +68,7 @@ def build_segment(documents: Sequence[Document], model: Model | None) -> Segment
         name_words=np.array([terms.short_words(name) for name in names], "S8").view(np.uint64),
         place_starts=layout.place_starts,
         places=_places(lines, layout),
+        place_subjects=place_subjects(layout, np.diff(vocabulary.word_starts[lines.count : name_lines[0] + 1])),
         **_definitions(lines, layout),
         **invert(lines, layout, layout.seen(lines.licence_lines(texts)), vocabulary, file_words),
         **embed_batch(model, vocabulary, np.append(layout.place_first, lines.count), name_lines, layout.place_starts),

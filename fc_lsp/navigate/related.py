@@ -49,7 +49,6 @@ class RelatedFiles(NamedTuple):
     signals: Signals
     lines: NDArray[np.int64]
     stems: list[str]
-    own_range: tuple[int, int]
 
 
 class _Clues:
@@ -63,7 +62,7 @@ class _Clues:
         self.compounds = ["".join(split[identifier]) for identifier in identifiers if len(split[identifier]) > 1]
         self.stems, emphasis = _telling_terms(corpus, self.words, self.compounds)
         name_words = terms.lower_words(known_name(selected.path))[:6]
-        hints = terms.stems_of([defined, "".join(name_words), *name_words])
+        hints = terms.stems_of([terms.whole_of(defined.rpartition(".")[2]), "".join(name_words), *name_words])
         self.postings = Postings(corpus, terms.term_keys(self.stems + hints))
         count = len(self.stems)
         self.names, self.definition = slice(count), count
@@ -77,13 +76,38 @@ class _Clues:
 
 def related(corpus: Corpus, allowed: NDArray[np.bool_], selected: Selected, options: Options) -> SearchResult:
     found = related_files(corpus, allowed, selected, options.limit)
-    if found is None:
-        return SearchResult()
     weights = weighing.shipped(corpus.model is not None)["related"]
-    spots = ranked_related(corpus, found, selected, weights, options.explain)
-    taken = {} if selected.file is None else {corpus.location(selected.file): [found.own_range]}
-    hits = hits_at(corpus, spots, found.stems, options.limit, taken)
+    ranked = list(ranked_related(corpus, found, selected, weights, options.explain)) if found else []
+    first, last, defined = _extent(corpus, selected)
+    by_file_name, by_key = _linked(corpus, allowed, selected._replace(first=first, last=last), selected.first, defined)
+    likest_lines = {spot.file: spot.line for spot in ranked}
+    # A link to a whole file has no line of its own.
+    by_file_name = [spot if spot.focus else spot._replace(line=likest_lines.get(spot.file, 0)) for spot in by_file_name]
+    spots = {spot.file: spot for spot in (*by_file_name, *ranked[:1], *by_key, *ranked)}
+    for signal, linked in (("linked by key", by_key), ("linked by file name", by_file_name)):
+        spots |= {spot.file: spot._replace(explain={signal: 1.0} if options.explain else None) for spot in linked}
+    taken = {} if selected.file is None else {corpus.location(selected.file): [(first, last)]}
+    hits = hits_at(corpus, spots.values(), found.stems if found else (), options.limit, taken)
     return SearchResult(hits=tuple(hits), follow_up=follow_up(hits, ""))
+
+
+def _linked(
+    corpus: Corpus, allowed: NDArray[np.bool_], extent: Selected, cursor: int, defined: str
+) -> tuple[list[Spot], list[Spot]]:
+    """The first few files that are tied to these lines by a file's name, and by a key of config."""
+    from fc_lsp.navigate.links import Links  # Its patterns would slow every start.
+
+    # Those near the cursor come first.
+    lines = [*extent.lines[cursor : extent.last + 1], *extent.lines[extent.first : cursor]]
+    links = Links(corpus, allowed, extent.file, extent.path, "\n".join(lines)[:_MAX_CHARACTERS])
+    return _first_files(links.by_file_name(defined.rpartition(".")[2]), 3), _first_files(links.by_key(defined), 2)
+
+
+def _first_files(spots: Iterator[Spot], count: int) -> list[Spot]:
+    first: dict[int, Spot] = {}
+    while len(first) < count and (spot := next(spots, None)):
+        first.setdefault(spot.file, spot)
+    return list(first.values())
 
 
 def ranked_related(
@@ -107,7 +131,7 @@ def related_files(corpus: Corpus, allowed: NDArray[np.bool_], selected: Selected
         return None
     candidates = clues.postings.of(files)
     signals, lines = _signals(candidates, clues, selected), _likest_lines(candidates, clues, selected)
-    return RelatedFiles(files, signals, lines, clues.stems, (clues.first, clues.last))
+    return RelatedFiles(files, signals, lines, clues.stems)
 
 
 def _likest_lines(candidates: Candidates, clues: _Clues, selected: Selected) -> NDArray[np.int64]:
@@ -157,14 +181,14 @@ def _shared_folders(path: str, folders: list[str]) -> float:
 
 
 def _extent(corpus: Corpus, selected: Selected) -> tuple[int, int, str]:
-    """The lines that count as the selection, and the name of the definition that they are in."""
+    """The lines that count as the selection, and the title of the definition that they are in."""
     first, last, name = selected.first, selected.last, ""
     if first == last:
         first, last = max(0, first - _CONTEXT_LINES), last + _CONTEXT_LINES
     if selected.file is not None:
         indexed = corpus.file(selected.file)
         if (number := indexed.around(selected.first)) is not None:
-            definition, name = indexed.definition(number), terms.whole_of(indexed.title(number)[1])
+            definition, name = indexed.definition(number), indexed.title(number)[0]
             top, bottom = definition.comment_line, definition.last_line
             if selected.first == selected.last and bottom > top:
                 first, last = (

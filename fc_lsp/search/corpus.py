@@ -65,7 +65,10 @@ class Corpus:
 
     def files_ending_with(self, ending: str) -> Iterator[int]:
         """The live files whose path is that, or ends in it after a `/`, in any letter case."""
-        wanted = f"/{ending.lower().lstrip('/')}\0"
+        return self.files_containing(f"/{ending.lower().lstrip('/')}\0")
+
+    def files_containing(self, wanted: str) -> Iterator[int]:
+        """The live files with that text in their path, which is taken in lower case and with a `/` in front."""
         for part, start in zip(self.parts, self.starts, strict=False):
             text, offsets = _path_list(part.segment)
             at = -1

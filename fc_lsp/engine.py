@@ -64,16 +64,18 @@ class Engine:
         on_change: Callable[[], None],
         warm_worker: Worker | None = None,
     ) -> None:
-        self.settings = settings
-        self._user_settings, self._on_change = user_settings, on_change
-        self._languages = Languages(semble_parts.language_table(), settings.file_types)
+        self._on_change = on_change
         self._last_corpus: tuple[Hashable, Corpus] | None = None
         self._deep: DeepSearch | None = None
         self.models = ModelSource(EMBEDDING, self._model_changed)
         self._pool = Pool(warm_worker)
-        services = Services(settings, self._languages, self.models, self._pool)
-        self.workspaces = Workspaces(services, watch, on_change)
+        self.workspaces = Workspaces(self._adopt(user_settings, settings), watch, on_change)
         self.models.start()
+
+    def configure(self, user_settings: Settings, settings: Settings) -> None:
+        """New settings hold from the next request on."""
+        self.workspaces.configure(self._adopt(user_settings, settings))
+        self._on_change()
 
     def add_folder(self, folder: str) -> str:
         """Returns the folder's real path. One that cannot be searched is reported with every result."""
@@ -207,6 +209,11 @@ class Engine:
         await self.workspaces.close()
         if self._deep:
             await self._deep.aclose()
+
+    def _adopt(self, user_settings: Settings, settings: Settings) -> Services:
+        self._user_settings, self.settings = user_settings, settings
+        self._languages = Languages(semble_parts.language_table(), settings.file_types)
+        return Services(settings, self._languages, self.models, self._pool)
 
     def _model_changed(self) -> None:
         if self.models.state == "loaded":

@@ -34,6 +34,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     max_file_bytes: Annotated[int, Meta(gt=0, le=16_000_000)] = 8_000_000
     max_line_length: _Positive = 1_000
     max_files: _Positive = 200_000
+    max_cache_bytes: Annotated[int, Meta(ge=0)] = 2_000_000_000
     allow_home_folder: bool = False
     max_query_length: _Positive = 10_000
     max_results: _Positive = 1_000
@@ -71,17 +72,21 @@ def with_editor_options(user: Settings, options: object) -> tuple[Settings, list
         for name in RemoteSettings.__struct_fields__
         if name not in ("no_external", "deny") and getattr(wanted.remote, name) != getattr(user.remote, name)
     )
-    if wanted.also_index != user.also_index:
-        problems.append(f"`also_index` is read from {storage.config_file()} only")
+    users_own = {name: getattr(user, name) for name in ("also_index", "max_cache_bytes")}
+    problems += (
+        f"`{name}` is read from {storage.config_file()} only"
+        for name, value in users_own.items()
+        if getattr(wanted, name) != value
+    )
     merged = msgspec.structs.replace(
         wanted,
         exclude=tuple(dict.fromkeys(user.exclude + wanted.exclude)),
-        also_index=user.also_index,
         file_types=user.file_types | wanted.file_types,
         remote=user.remote,
+        **users_own,
     )
     # What a malformed restriction was meant to hide must not be sent.
-    unclear = any(_BAD_RESTRICTION.match(_fold(problem)) for problem in problems)
+    unclear = any(_BAD_RESTRICTION.match(fold(problem)) for problem in problems)
     if unclear:
         problems.append("deep search is off until that is fixed")
     narrowed = narrow_remote(merged, no_external=wanted.remote.no_external or unclear, deny=wanted.remote.deny)
@@ -106,12 +111,12 @@ def require_valid(loaded: tuple[Settings, list[str]]) -> Settings:
 
 def _overlay(base: Any, table: Mapping[str, object]) -> tuple[Any, list[str]]:
     """Set each field that the table names, in snake, kebab or camel case. One bad value spoils only itself."""
-    fields = {_fold(field.name): field for field in msgspec.structs.fields(base)}
+    fields = {fold(field.name): field for field in msgspec.structs.fields(base)}
     problems: list[str] = []
     for key, value in table.items():
-        field = fields.get(_fold(key))
+        field = fields.get(fold(key))
         if field is None:
-            close = difflib.get_close_matches(_fold(key), fields, n=1)
+            close = difflib.get_close_matches(fold(key), fields, n=1)
             problems.append(f"unknown setting `{key}`" + (f" (is it `{fields[close[0]].name}`?)" if close else ""))
             continue
         present = getattr(base, field.name)
@@ -131,5 +136,5 @@ def _overlay(base: Any, table: Mapping[str, object]) -> tuple[Any, list[str]]:
     return base, problems
 
 
-def _fold(key: str) -> str:
+def fold(key: str) -> str:
     return key.replace("_", "").replace("-", "").lower()

@@ -1,5 +1,6 @@
 """Any sequence of changes gives the hits of a fresh index."""
 
+import json
 import random
 import shutil
 
@@ -7,6 +8,7 @@ import pytest
 
 from tests.support.sandbox import eventually
 from tests.support.shop import SHOP
+from tests.trust.common import inject
 
 WORDS = "user session cache retry request parse total order price send queue socket login delete invoice".split()  # noqa: SIM905
 FOLDERS = ["", "src/", "src/net/", "lib/", "tests/", "lib/deep/er/"]
@@ -105,12 +107,23 @@ STEPS = [
 @pytest.mark.parametrize("seed", range(4))
 def test_any_changes_give_the_hits_of_a_fresh_index(box, seed):
     chance = random.Random(seed)
-    churn = Churn(box, chance)
+    # Any change to a few files is then shared between processes, as a branch switch is.
+    inject(box, server="import fc_lsp.workspace.indexer as module\nmodule._BULK_BYTES = 4000" * (seed % 2))
+    churn, neighbour = Churn(box, chance), box.serve(ready=False)
     for round_number in range(3):
         for _ in range(30):
             getattr(churn, chance.choice(STEPS + ["search"] * 6))()
+        box.env["FC_LSP_CACHE_DIR"] = str(box.cache)
+        checkout = shutil.copytree(box.root, box.home / f"checkout{round_number}" / box.root.name)
+        borrower = box.serve(folders=[checkout])
         box.env["FC_LSP_CACHE_DIR"] = str(box.home / f"fresh{round_number}")
         fresh = box.serve()
+        for query in WORDS:
+            expected = fresh.search(query, explain=True)
+            assert neighbour.search(query, explain=True) == expected, query
+            borrowed = json.dumps(borrower.search(query, explain=True))
+            assert json.loads(borrowed.replace(checkout.as_uri(), box.root.as_uri())) == expected, query
+        borrower.close()
         for path, text in churn.buffers.items():
             fresh.open(path, text)
         queries = [

@@ -20,7 +20,7 @@ LAYERS = [
     {"index"},
     {"syntax", "embedding"},
     {"files"},
-    {"__init__", "cancellation", "errors", "notices", "settings", "storage", "text", "types"},
+    {"__init__", "cancellation", "errors", "live_settings", "notices", "settings", "storage", "text", "types"},
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
 KEEPERS = {

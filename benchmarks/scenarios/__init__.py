@@ -1,6 +1,7 @@
-"""What the speed table leaves out: indexing, the command line, other requests, change, a long day and scale."""
+"""What the speed table leaves out: indexing, commands, other requests, change, shared work, a long day and scale."""
 
 import argparse
+import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -30,6 +31,17 @@ class Setup(NamedTuple):
             self.server.serving(folder, folder.parent / "state") as client,
         ):
             yield client, folder
+
+    def git(self, folder: Path, *arguments: str) -> None:
+        settings = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com", "-c", "gc.auto=0"]
+        environment = self.server.environment(folder.parent / "state")
+        subprocess.run(["git", *settings, *arguments], cwd=folder, env=environment, check=True)
+
+    def commit_all(self, folder: Path, branch: str) -> None:
+        """Make the folder a repository."""
+        self.git(folder, "init", "--quiet", f"--initial-branch={branch}")
+        self.git(folder, "add", "--all", "--force")
+        self.git(folder, "commit", "--quiet", "--message=First")
 
 
 def spread(times: Sequence[float]) -> list[str]:

@@ -1,6 +1,6 @@
 from benchmarks import model, scenarios
 from benchmarks.harness import servers, timing
-from benchmarks.scenarios import change, cold, command_line, long_day, request_paths, scale
+from benchmarks.scenarios import change, cold, command_line, long_day, request_paths, scale, shared_work
 from benchmarks.sets import corpus
 
 # Each with the sizes that it runs on by default.
@@ -10,6 +10,10 @@ SCENARIOS = {
     "paths": (request_paths.run, ["large"]),
     "typing": (change.typing, ["medium"]),
     "switch": (change.branch_switch, ["medium"]),
+    "together": (shared_work.at_once, ["medium"]),
+    "worktree": (shared_work.worktree, ["medium"]),
+    "busy": (shared_work.busy_core, ["medium"]),
+    "ignored": (shared_work.ignored_files, ["small"]),
     "idle": (long_day.idle, ["medium"]),
     "day": (long_day.run, ["medium"]),
     "scale": (scale.run, ["large"]),

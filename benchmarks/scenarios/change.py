@@ -2,8 +2,8 @@
 
 import itertools
 import random
-import subprocess
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 from benchmarks.harness import report, servers, timing
@@ -49,15 +49,8 @@ def typing(setup: Setup) -> None:
 def branch_switch(setup: Setup) -> None:
     """Real git and no notification, so the watcher has to notice."""
     with timing.workspace(setup.data, setup.size) as folder:
-        state = folder.parent / "state"
-
-        def git(*arguments: str) -> None:
-            settings = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com", "-c", "gc.auto=0"]
-            subprocess.run(["git", *settings, *arguments], cwd=folder, env=setup.server.environment(state), check=True)
-
-        git("init", "--quiet", "--initial-branch=before")
-        git("add", "--all", "--force")
-        git("commit", "--quiet", "--message=Before")
+        state, git = folder.parent / "state", partial(setup.git, folder)
+        setup.commit_all(folder, "before")
         git("switch", "--quiet", "--create", "after")
         files = ordinary_files(folder)
         chosen = sorted(random.Random(0).sample(files, min(_SWITCHED_FILES, len(files))))

@@ -76,9 +76,11 @@ def _cache(arguments: argparse.Namespace) -> int:
         root = os.path.realpath(arguments.path or folder_of(None))
         print(f"Dropped the cache of {printable(root)} ({cleanup.clear(root) / 1e6:.1f} MB).")
         return 0
-    garbage = list(cleanup.garbage())
-    for folder, description in garbage:
-        verb, size = ("Would drop", cleanup.size_of(folder)) if arguments.dry_run else ("Dropped", cleanup.drop(folder))
+    garbage = list(cleanup.garbage(load_settings()[0].max_cache_bytes))
+    for folder, description, size in garbage:
+        if not arguments.dry_run:
+            cleanup.drop(folder)
+        verb = "Would drop" if arguments.dry_run else "Dropped"
         print(f"{verb} the cache of {printable(description)}: {size / 1e6:.1f} MB")
     if not garbage:
         print("Nothing to drop.")

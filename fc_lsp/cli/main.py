@@ -55,14 +55,13 @@ def _serve(arguments: argparse.Namespace) -> int:
     worker = start_worker()
     # The imports make many objects and free none.
     gc.disable()
+    from fc_lsp.live_settings import LiveSettings
     from fc_lsp.lsp.server import serve
-    from fc_lsp.settings import load_settings, narrow_remote
     from fc_lsp.workspace.memory import share_one_heap
 
     gc.freeze()
     gc.enable()
     share_one_heap()
     sys.setswitchinterval(0.001)
-    settings, problems = load_settings()
-    serve((narrow_remote(settings, no_external=arguments.no_external, deny=tuple(arguments.deny)), problems), worker)
+    serve(LiveSettings(no_external=arguments.no_external, deny=tuple(arguments.deny)), worker)
     return 0

@@ -3,9 +3,9 @@
 import os
 import stat
 import sys
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from typing import Protocol
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
 from msgspec import Struct, structs
 
@@ -39,12 +39,39 @@ class Listing(Struct, array_like=True, gc=False):
         return [self.refusal] if self.refusal else self.skipped.values()
 
 
+_TABLES = ("folders", "files", "tiers", "skipped")
+
+
+class _NamedEntry(NamedTuple):
+    """As much of an `os.DirEntry` as judging needs, for an entry that was not found by listing its folder."""
+
+    name: str
+    status: os.stat_result
+
+    def stat(self, *, follow_symlinks: Literal[False]) -> os.stat_result:
+        return self.status
+
+    def is_dir(self, *, follow_symlinks: Literal[False]) -> bool:
+        return stat.S_ISDIR(self.status.st_mode)
+
+    def is_file(self, *, follow_symlinks: Literal[False]) -> bool:
+        return stat.S_ISREG(self.status.st_mode)
+
+    def is_symlink(self) -> bool:
+        return stat.S_ISLNK(self.status.st_mode)
+
+
+_Entry: TypeAlias = "os.DirEntry[str] | _NamedEntry"
+
+
 class FolderWatcher(Protocol):
     matters: Callable[[str, bool], bool]
 
     def add(self, folder: str) -> None: ...
 
     def remove(self, folder: str) -> None: ...
+
+    def add_file(self, location: str) -> None: ...
 
 
 class Tree:
@@ -87,9 +114,6 @@ class Tree:
         listing = self.listings.get("")
         return "is missing, or is not a folder" if listing is None else "cannot be read" if listing.refusal else ""
 
-    def repositories(self) -> list[str]:
-        return [folder[:-1] for folder, listing in list(self.listings.items()) if folder and ".git" in listing.controls]
-
     def judge(self, path: str) -> FileType | Reason:
         """A file's type or the reason against it. The file need not exist: it may be a new buffer."""
         *parents, name = path.split("/")
@@ -117,7 +141,8 @@ class Tree:
     def update(self, locations: Iterable[str]) -> set[str]:
         """Take in changes at those absolute paths. Returns the files that need a look."""
         changed: set[str] = set()
-        visits: dict[str, bool] = {}
+        named: dict[str, set[str]] = defaultdict(set)  # For each folder, the entries to look at.
+        wholly: set[str] = set()  # Folders to visit, with all below them.
         rules_changed, file_count = False, self._file_count
         for location in locations:
             if location in self._rule_files or location == self._root:
@@ -130,17 +155,18 @@ class Tree:
                 changed.add(path)
                 if path + "/" in self.listings:
                     # It may be another folder under the same name, so nothing below can be assumed.
-                    visits[path + "/"] = True
+                    wholly.add(path + "/")
                     changed.update(self._files_below(path + "/"))
-                is_control = name in CONTROL_NAMES and folder in self._scopes
                 while folder and folder not in self._scopes:
-                    folder = _split(folder[:-1])[0]
-                visits[folder] = visits.get(folder, False) or is_control
+                    folder, name = _split(folder[:-1])
+                named[folder].add(name)
+                if name in CONTROL_NAMES:
+                    wholly.add(folder)
         if rules_changed or "" not in self._scopes:
             return changed | self.scan()
-        for folder in sorted(visits):
-            if folder in self._scopes:
-                self._visit(folder, changed, deep=visits[folder])
+        for folder in sorted(named.keys() | wholly):
+            if folder in self._scopes and (folder in wholly or not self._patch(folder, named[folder], changed)):
+                self._visit(folder, changed, deep=folder in wholly)
         if self.skipped[Reason.TOO_MANY] and self._file_count < file_count:
             self._visit("", changed, deep=True)
         return changed
@@ -172,7 +198,8 @@ class Tree:
                 self._forget(folder, changed)
                 continue
             if listing is not before and listing != before:
-                self._replace(folder, listing, changed)
+                self.listings[folder] = listing
+                self._account(folder, before or Listing(), listing, changed)
             rules_changed = before is None or before.rules_key != listing.rules_key
             children = (folder + name + "/" for name in reversed(listing.folders))
             deep = deep or rules_changed
@@ -217,7 +244,7 @@ class Tree:
             self._scopes[folder] = self._policy.enter(outer, folder, controls, ignored)
         return self._scopes[folder]
 
-    def _fill(self, listing: Listing, scope: Scope, folder: str, entries: list[os.DirEntry[str]], room: int) -> None:
+    def _fill(self, listing: Listing, scope: Scope, folder: str, entries: Iterable[_Entry], room: int) -> None:
         for entry in entries:
             is_folder = entry.is_dir(follow_symlinks=False) and not _is_junction(entry)
             is_link = not is_folder and (entry.is_symlink() or _is_junction(entry))
@@ -241,9 +268,41 @@ class Tree:
                 if verdict.tiers != PROGRAM_ONLY:
                     listing.tiers[entry.name] = verdict.tiers
 
-    def _replace(self, folder: str, listing: Listing, changed: set[str]) -> None:
-        before = self.listings.get(folder) or Listing()
-        self.listings[folder] = listing
+    def _patch(self, folder: str, names: Collection[str], changed: set[str]) -> bool:
+        """Judge those entries again, at a cost that their folder's size hardly adds to. False if it must be listed."""
+        whole = self.listings[folder]
+        # Where case is ignored, the old name of a file whose case was changed still seems to exist.
+        if whole.refusal or len({name.casefold() for name in names}) < len(names):
+            return False
+        entries = []
+        for name in sorted(names):
+            try:
+                entries.append(_NamedEntry(name, os.lstat(self._base + folder + name)))
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except OSError:
+                return False
+        keys = set(map(well_formed, names))
+        before, after = Listing(), Listing(index_stamp=whole.index_stamp)
+        for table in _TABLES:
+            entered = getattr(whole, table)
+            setattr(before, table, {name: entered[name] for name in keys if name in entered})
+        self._fill(after, self._scopes[folder], folder, entries, self._max_files - self._file_count + len(before.files))
+        tables = {
+            table: _patched(getattr(whole, table), getattr(before, table), getattr(after, table))
+            for table in _TABLES
+            if getattr(before, table) != getattr(after, table)
+        }
+        if tables:
+            self.listings[folder] = structs.replace(whole, stamp=UNTRUSTED, index_stamp=after.index_stamp, **tables)
+            self._account(folder, before, after, changed)
+        for name in after.folders:
+            if folder + name + "/" not in self._scopes:
+                self._visit(folder + name + "/", changed, deep=True)
+        return True
+
+    def _account(self, folder: str, before: Listing, listing: Listing, changed: set[str]) -> None:
+        """Some or all of a folder's entries have been replaced."""
         self.revision += 1
         self._file_count += len(listing.files) - len(before.files)
         self.skipped.update(listing.reasons())
@@ -283,14 +342,22 @@ class Tree:
             while not os.path.isdir(parent := os.path.dirname(path)) and parent != path:
                 path = parent
             self._rule_files.add(path)
-            self._watcher.add(parent)
+            self._watcher.add_file(path)
+
+
+def _patched(whole: dict[str, Any], before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
+    """A copy, since snapshots hold the original."""
+    result = whole | after
+    for name in before.keys() - after.keys():
+        del result[name]
+    return result
 
 
 def _git_config(scope: Scope, folder: str, controls: list[str]) -> git.Config | None:
     return scope.repository.config if scope.repository and (not folder or ".git" in controls) else None
 
 
-def _is_junction(entry: os.DirEntry[str]) -> bool:
+def _is_junction(entry: _Entry) -> bool:
     """Windows's other kind of link, which passes for a plain folder."""
     if sys.platform == "win32":
         return entry.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT

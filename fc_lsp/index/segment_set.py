@@ -70,8 +70,12 @@ class SegmentSet:
             self.segments = [_restamped(each, each.rows_of(unchanged), records) for each in self.segments]
         if segment and indexed:
             live = np.array([path in indexed for path in segment.paths])
-            blank = LiveSegment(self.root, segment, live, np.zeros(len(live), np.int64), np.zeros_like(live), buffers)
-            self.segments.append(_restamped(blank, np.flatnonzero(live).tolist(), records))
+            added = LiveSegment(self.root, segment, live, np.zeros(len(live), np.int64), np.zeros_like(live), buffers)
+            # A segment from the cache may be here already, with other rows.
+            if present := next((each for each in self.segments if each.segment is segment), None):
+                self.segments.remove(present)
+                added = replace(present, live=present.live | live)
+            self.segments.append(_restamped(added, np.flatnonzero(live).tolist(), records))
 
     def remove(self, paths: Collection[str]) -> None:
         self.segments = without(self.segments, paths)
@@ -101,7 +105,9 @@ class SegmentSet:
             for name in ("live", "stamps", "verbatim")
         )
         buffers = {path: each.buffers[path] for each in now if each.buffers for path in each.paths()}
-        self.segments = list(present.values())
+        # Rows that were taken from the cache meanwhile are not in the result.
+        revived = (replace(each, live=each.live & ~then.live) for each, then in zip(now, sources, strict=True))
+        self.segments = [*present.values(), *(each for each in revived if each.live_count)]
         if live.any():
             self.segments.insert(0, LiveSegment(self.root, merged, live, stamps, verbatim, buffers or None))
 

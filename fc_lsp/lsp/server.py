@@ -20,6 +20,7 @@ from fc_lsp.errors import UserError
 from fc_lsp.files.buffers import Buffer
 from fc_lsp.files.locations import path_of
 from fc_lsp.index.workers.pool import Worker
+from fc_lsp.live_settings import SECTION, LiveSettings
 from fc_lsp.lsp import params as shapes
 from fc_lsp.lsp import transport
 from fc_lsp.lsp.reporter import Reporter
@@ -27,7 +28,6 @@ from fc_lsp.lsp.requests import COMMANDS, RELATED_ACTION_KIND, Requests
 from fc_lsp.lsp.session import Session, required_path
 from fc_lsp.notices import Code
 from fc_lsp.present.fields import parse
-from fc_lsp.settings import Settings, with_editor_options
 
 log = logging.getLogger(__name__)
 
@@ -41,15 +41,18 @@ class Server:
         self,
         protocol: transport.Protocol,
         start: shapes.Initialize,
-        user: tuple[Settings, list[str]],
+        settings: LiveSettings,
         worker: Worker | None,
     ) -> None:
-        settings, problems = with_editor_options(user[0], start.initialization_options)
+        settings.start_with(start.initialization_options)
+        self._settings = settings
         self._session = session = Session(protocol, start)
         self._reporter = Reporter(session)
-        self._engine = Engine(user[0], settings, watch=True, on_change=self._reporter.wake, warm_worker=worker)
+        self._engine = Engine(
+            settings.user, settings.current, watch=True, on_change=self._reporter.wake, warm_worker=worker
+        )
         self._requests = requests = Requests(session, self._engine, self._reporter.wake)
-        self._problems = user[1] + problems
+        self._problems_shown: list[str] = []
         self._buffers: dict[str, Buffer] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         root = start.root_uri or (Path(start.root_path).absolute().as_uri() if start.root_path else None)
@@ -69,6 +72,7 @@ class Server:
             types.TEXT_DOCUMENT_DID_CHANGE: self._changed,
             types.TEXT_DOCUMENT_DID_SAVE: self._saved,
             types.TEXT_DOCUMENT_DID_CLOSE: self._closed,
+            types.WORKSPACE_DID_CHANGE_CONFIGURATION: self._configuration_changed,
             types.WORKSPACE_DID_CHANGE_WATCHED_FILES: self._files_changed,
             types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: self._folders_changed,
             types.WINDOW_WORK_DONE_PROGRESS_CANCEL: lambda params: requests.cancel(
@@ -97,11 +101,40 @@ class Server:
             task.cancel()
         await self._engine.close()
 
+    def follow_settings_file(self) -> None:
+        if self._settings.refresh():
+            self._apply_settings()
+
     def _initialized(self, _: Any) -> None:
-        for problem in self._problems:
-            self._session.show(f"fc-lsp: {Code.FC_BAD_SETTING}: {problem}")
-        self._problems = []
+        self._show_setting_problems()
         self._in_background(self._reporter.run(self._engine))
+
+    def _configuration_changed(self, params: Any) -> None:
+        sent = shapes.dig(params, "settings")
+        if sent is None and self._session.can("workspace", "configuration"):
+            self._in_background(self._ask_for_settings())
+        else:
+            self._settings.change(sent)
+            self._apply_settings()
+
+    async def _ask_for_settings(self) -> None:
+        match await self._session.ask(types.WORKSPACE_CONFIGURATION, {"items": [{"section": SECTION}]}):
+            case [section]:
+                self._settings.change({SECTION: section})
+                self._apply_settings()
+
+    def _apply_settings(self) -> None:
+        if self._settings.current != self._engine.settings:
+            # It may be sending what the new settings withhold.
+            self._requests.deep.cancel()
+        self._engine.configure(self._settings.user, self._settings.current)
+        self._show_setting_problems()
+
+    def _show_setting_problems(self) -> None:
+        for problem in self._settings.problems:
+            if problem not in self._problems_shown:
+                self._session.show(f"fc-lsp: {Code.FC_BAD_SETTING}: {problem}")
+        self._problems_shown = self._settings.problems
 
     async def _status(self, params: Any) -> dict[str, Any]:
         uri = parse(params, shapes.StatusParams).uri
@@ -166,8 +199,8 @@ class Server:
 class _Life:
     """The messages that come before there is a server, and after."""
 
-    def __init__(self, user: tuple[Settings, list[str]], worker: Worker | None) -> None:
-        self._user, self._worker = user, worker
+    def __init__(self, settings: LiveSettings, worker: Worker | None) -> None:
+        self._settings, self._worker = settings, worker
         self._server: Server | None = None
         self._shut_down = False
         self._loop = asyncio.get_running_loop()
@@ -195,7 +228,7 @@ class _Life:
 
     def _read(self) -> None:
         try:
-            transport.read_messages(self._protocol, self._loop, self._user[0].max_message_bytes)
+            transport.read_messages(self._protocol, self._loop, lambda: self._settings.user.max_message_bytes)
         finally:
             self._loop.call_soon_threadsafe(self._ended.set)
 
@@ -206,13 +239,15 @@ class _Life:
             return exceptions.JsonRpcInvalidRequest("The server has shut down.")
         if self._server is None and method != types.INITIALIZE:
             return exceptions.JsonRpcException("Send `initialize` first.", types.ErrorCodes.ServerNotInitialized)
+        if self._server and method != types.TEXT_DOCUMENT_DID_CHANGE:
+            self._server.follow_settings_file()
         return None
 
     def _initialize(self, params: Any) -> dict[str, Any]:
         if self._server:
             raise UserError("The server is already initialized.")
         start = parse(params, shapes.Initialize)
-        self._server = Server(self._protocol, start, self._user, self._worker)
+        self._server = Server(self._protocol, start, self._settings, self._worker)
         # An editor in another container has an id that means nothing here, and on Windows a signal would kill it.
         if start.process_id and start.process_id > 0 and sys.platform != "win32" and _is_alive(start.process_id):
             self._follow_parent(start.process_id)
@@ -243,8 +278,8 @@ def _is_alive(process_id: int) -> bool:
     return True
 
 
-def serve(user: tuple[Settings, list[str]], worker: Worker | None) -> None:
+def serve(settings: LiveSettings, worker: Worker | None) -> None:
     async def live() -> None:
-        await _Life(user, worker).run()
+        await _Life(settings, worker).run()
 
     asyncio.run(live())

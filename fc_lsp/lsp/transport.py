@@ -123,7 +123,7 @@ def connect() -> Protocol:
     return protocol
 
 
-def read_messages(protocol: Protocol, loop: asyncio.AbstractEventLoop, max_bytes: int) -> None:
+def read_messages(protocol: Protocol, loop: asyncio.AbstractEventLoop, max_bytes: Callable[[], int]) -> None:
     """Runs on a thread of its own until the input ends."""
     stream: BinaryIO = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
     length = None
@@ -133,10 +133,10 @@ def read_messages(protocol: Protocol, loop: asyncio.AbstractEventLoop, max_bytes
         if header and value.strip().isdigit():
             length = int(value)
         elif length is not None and not line.strip():
-            if length <= max_bytes:
+            if length <= max_bytes():
                 loop.call_soon_threadsafe(protocol.receive, stream.read(length))
             else:
-                _skip(protocol, loop, stream, length, max_bytes)
+                _skip(protocol, loop, stream, length, max_bytes())
             length = None
 
 

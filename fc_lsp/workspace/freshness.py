@@ -30,7 +30,7 @@ class Stage(Enum):
     """What a waiter is waiting for."""
 
     TURN = auto()  # The writer has yet to take the changes that came before it.
-    CHECK = auto()  # It is finding out which files need indexing.
+    CHECK = auto()  # It is finding out which files need indexing, and by whom.
     FILES = auto()
     BUFFERS = auto()  # A file that was indexed again may have stopped standing in for its open document.
     NOTHING = auto()
@@ -54,6 +54,7 @@ class Progress(NamedTuple):
     buffer_jobs: frozenset[int] = frozenset()
     quick_jobs: frozenset[int] = frozenset()  # For a few files or buffers.
     bulk_jobs: Mapping[int, Tier] = {}
+    followed: frozenset[Tier] = frozenset()  # Another process is building these.
 
 
 @dataclass(eq=False)
@@ -67,7 +68,7 @@ class _Waiter:
 
     def advance(self, progress: Progress) -> None:
         running = progress.quick_jobs.union(job for job, each in progress.bulk_jobs.items() if each in self.tiers)
-        if self.stage is Stage.CHECK:
+        if self.stage is Stage.CHECK and progress.followed.isdisjoint(self.tiers):
             self.stage, self.jobs = Stage.FILES, running
         if self.stage is Stage.FILES and self.jobs.isdisjoint(running):
             self.stage, self.jobs = Stage.BUFFERS, progress.buffer_jobs

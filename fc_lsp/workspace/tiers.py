@@ -38,7 +38,7 @@ class Tiers:
         indexer.remove(gone)
         indexer.use_model(model)
         self.disk[tier] = indexer
-        indexer.check_files(files.items(), urgent=False)
+        indexer.check_files(files.items(), urgent=False, is_first_look=True)
         self.recheck_documents()
         return bool(gone)
 
@@ -107,7 +107,7 @@ class Tiers:
         return next((record.refusal for record in records if record and record.refusal != Reason.OTHER_TIER), None)
 
     def caught_up(self) -> frozenset[Tier]:
-        return frozenset(tier for tier, indexer in self.disk.items() if not indexer.pending)
+        return frozenset(tier for tier, indexer in self.disk.items() if not indexer.waiting_files)
 
     def progress(self, is_built: bool) -> Progress:
         buffer_jobs = frozenset(number for indexer in self.unsaved.values() for number in indexer.running)
@@ -118,6 +118,7 @@ class Tiers:
             buffer_jobs,
             quick_jobs=buffer_jobs.union(job.number for job, _ in file_jobs if not job.is_bulk),
             bulk_jobs={job.number: tier for job, tier in file_jobs if job.is_bulk},
+            followed=frozenset(tier for tier, indexer in self.disk.items() if indexer.held_back),
         )
 
     def _admit(self, path: str) -> FileType | None:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from fc_lsp.files.locations import relative
 from fc_lsp.files.reading import digest_of
 from fc_lsp.types import Tier
@@ -15,6 +17,8 @@ from fc_lsp.workspace.workspace import Workspace
 from fc_lsp.workspace.writer import Services
 
 _PATIENCE_SECONDS = 0.05
+# The settings that no workspace reads.
+_PER_REQUEST = ("remote", "max_query_length", "max_results", "max_message_bytes", "workspace_symbols")
 
 
 class Workspaces(Mapping[str, Workspace]):
@@ -43,13 +47,16 @@ class Workspaces(Mapping[str, Workspace]):
         return [(each, path) for root, each in self._open.items() if (path := relative(root, location))]
 
     def add(self, root: str) -> None:
-        if root in self._open or root in self.too_wide:
-            return
-        is_too_wide = root in (os.path.dirname(root), os.path.realpath(Path.home()))
-        if is_too_wide and not self._services.settings.allow_home_folder:
-            self.too_wide.append(root)
-        else:
+        if root not in self._open and root not in self.too_wide:
             self._start(root)
+
+    def configure(self, services: Services) -> None:
+        """Each folder starts afresh, from its cache, if a setting that indexing reads has changed."""
+        before, self._services = self._services.settings, services
+        if replace(before, **{name: getattr(services.settings, name) for name in _PER_REQUEST}) != services.settings:
+            roots, self.too_wide = [*self._open, *self.too_wide], []
+            for root in roots:
+                self._start(root)
 
     def remove(self, root: str) -> None:
         if root in self.too_wide:
@@ -93,13 +100,7 @@ class Workspaces(Mapping[str, Workspace]):
             if future is None:
                 continue
             done = asyncio.wrap_future(future)
-            # The answer will say that it is incomplete, and a picker must not freeze behind a long first build.
-            while not wholly and not done.done():
-                await asyncio.wait([done], timeout=_PATIENCE_SECONDS)
-                if workspace.snapshot.is_in_long_build:
-                    done.cancel()
-            if not done.cancelled():
-                await done
+            await (self._wait_wholly(workspace, done, tiers) if wholly else _wait_for_edits(workspace, done))
             if self._open.get(workspace.root, workspace) is not workspace:
                 await self.catch_up(tiers, wholly)
 
@@ -111,13 +112,34 @@ class Workspaces(Mapping[str, Workspace]):
         for workspace in closing:
             await asyncio.to_thread(workspace.wait_closed)
 
+    async def _wait_wholly(self, workspace: Workspace, done: asyncio.Future[None], tiers: Collection[Tier]) -> None:
+        try:
+            while not done.done():
+                self._services.pool.set_waiting(done, not workspace.snapshot.incomplete.isdisjoint(tiers))
+                await asyncio.wait([done], timeout=_PATIENCE_SECONDS)
+        finally:
+            self._services.pool.set_waiting(done, False)
+
     def _start(self, root: str) -> None:
+        is_too_wide = root in (os.path.dirname(root), os.path.realpath(Path.home()))
+        if is_too_wide and not self._services.settings.allow_home_folder:
+            self.remove(root)
+            self.too_wide.append(root)
+            return
         if before := self._open.get(root):
             before.close()
         self._open[root] = workspace = Workspace(root, self._services, self._watch, self._on_change, before)
         for location, document in self.documents.items():
             if path := relative(root, location):
                 workspace.set_document(path, document)
+
+
+async def _wait_for_edits(workspace: Workspace, done: asyncio.Future[None]) -> None:
+    """A picker must not freeze behind a long first build. Its answer will say that it is incomplete."""
+    while not done.done():
+        await asyncio.wait([done], timeout=_PATIENCE_SECONDS)
+        if workspace.snapshot.is_in_long_build:
+            return
 
 
 def _is_indexed(holders: list[tuple[Workspace, str]], text: bytes) -> bool:

@@ -18,6 +18,7 @@ from fc_lsp.files.tree import Listing, Tree
 from fc_lsp.files.watch.watcher import Watcher
 from fc_lsp.index.cache.folder import CacheFolder
 from fc_lsp.index.cache.manifest import IndexCache
+from fc_lsp.index.segment_set import SegmentSet
 from fc_lsp.index.workers.jobs import Job, Outcome
 from fc_lsp.index.workers.pool import Pool
 from fc_lsp.settings import Settings
@@ -25,6 +26,7 @@ from fc_lsp.types import TIERS, Tier
 from fc_lsp.workspace.documents import Document
 from fc_lsp.workspace.freshness import Progress, Work
 from fc_lsp.workspace.indexer import Indexer
+from fc_lsp.workspace.sharing import SharedBuild
 from fc_lsp.workspace.snapshot import Snapshot
 from fc_lsp.workspace.tiers import EAGER, Tiers
 from fc_lsp.workspace.upkeep import Upkeep
@@ -54,11 +56,12 @@ class Writer:
         self.due = 0.0  # When a turn is needed even if nothing changes.
         self._root, self._services, self._watcher, self._post = root, services, watcher, post
         self._limits = Limits(settings.max_file_bytes, settings.max_line_length)
-        self._cache = IndexCache(CacheFolder(root, settings))
+        self._cache = IndexCache(CacheFolder.of(root, settings))
         self._tree = Tree(root, services.languages, settings, watcher, self._cache.load_listings())
         self._tree.scan()
         self._tiers = Tiers(root, self._tree, self._indexer)
-        self._upkeep = Upkeep(self._cache, self._tiers, post)
+        self._upkeep = Upkeep(self._cache, settings.max_cache_bytes, self._tiers, post)
+        self._builds: list[SharedBuild] = []
         self._is_built = False
         self._next_poll = math.inf
         self._version = next(_versions)
@@ -69,10 +72,15 @@ class Writer:
         return self
 
     def __exit__(self, failure: object, *_: object) -> None:
-        if failure:
-            self._services.pool.withdraw(self._root)
-        else:
-            self._upkeep.finish(self._listings)
+        try:
+            if failure:
+                self._services.pool.withdraw(self._root)
+            else:
+                self._upkeep.finish(self._listings)
+        finally:
+            for build in self._builds:
+                build.close()
+            self._cache.close()
 
     def turn(self, work: Work, documents: Mapping[str, Document | None]) -> tuple[Snapshot, Progress]:
         tiers = self._tiers
@@ -88,27 +96,38 @@ class Writer:
         self._update([self._location(path) for path in work.saved], urgent="" not in work.saved)
         self._update([*work.noticed, *map(self._location, work.distrusted)], urgent=False)
         self._poll()
+        if any(indexer.held_back for indexer in tiers.disk.values()):
+            # What is taken from the cache below may stand in for an open document, or stop doing so.
+            tiers.recheck_documents()
+        builds_due = [build.step() for build in self._builds]
         if self._tree.revision != self._revision:
             self._revision, self._listings = self._tree.revision, dict(self._tree.listings)
             self._version = next(_versions)
             self._upkeep.note_change()
             tiers.recheck_documents()
         tiers.check_documents()
-        self.due = min(self._next_poll, self._upkeep.run(self._listings, is_first_build=not self._is_built))
+        self.due = min(
+            self._next_poll, *builds_due, self._upkeep.run(self._listings, is_first_build=not self._is_built)
+        )
         self._is_built |= tiers.caught_up().issuperset(EAGER) and self._upkeep.is_done
+        if self._is_built and self._upkeep.is_done:
+            # Not sooner: the index of a folder that was just moved here is of use until then.
+            self._upkeep.tidy()
         return self._snapshot(), tiers.progress(self._is_built)
 
     def judge(self, path: str) -> FileType | Reason:
         verdict = self._tree.judge(path)
         return verdict if isinstance(verdict, Reason) else self._tiers.refusal(path) or verdict
 
-    def _indexer(self, tier: Tier) -> Indexer:
+    def _indexer(self, tier: Tier, files: SegmentSet | None = None) -> Indexer:
         pool = self._services.pool
 
         def submit(indexer: Indexer, job: Job) -> None:
             pool.submit(job, lambda job, outcome: self._post(partial(self._accept, indexer, job, outcome)))
 
-        return Indexer(self._root, self._limits, tier, self._services.languages, submit, pool.is_queued)
+        return Indexer(
+            files or SegmentSet(self._root), self._limits, tier, self._services.languages, submit, pool.is_queued
+        )
 
     def _accept(self, indexer: Indexer, job: Job, outcome: Outcome) -> None:
         indexer.accept(job, outcome)
@@ -118,8 +137,8 @@ class Writer:
             self._tiers.recheck_documents(task.path for task in job.tasks)
 
     def _load(self, tier: Tier) -> None:
-        indexer = self._indexer(tier)
-        indexer.files.restore(*self._cache.load(tier))
+        indexer = self._indexer(tier, self._cache.load(tier))
+        self._builds.append(SharedBuild(tier, indexer, self._cache, self._upkeep, self._services.pool))
         if self._tiers.activate(tier, indexer, self._services.models.local_model()):
             self._upkeep.note_change()
 
@@ -156,7 +175,7 @@ class Writer:
             model=tiers.model,
             listings=self._listings,
             buffers=dict(tiers.buffers),
-            pending=sum(len(indexer.pending) for indexer in indexers),
+            pending=sum(indexer.waiting_files for indexer in indexers),
             incomplete=frozenset(TIERS) - complete,
             is_in_long_build=not self._is_built and any(indexer.has_bulk_work for indexer in indexers),
             skipped=skipped,

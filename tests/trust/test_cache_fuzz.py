@@ -43,7 +43,9 @@ def load(folder, files):
     for name, data in files.items():
         (folder.path / name).write_bytes(data)
     cache = IndexCache(folder)
-    segments, refused = cache.load("program")
+    loaded = cache.load("program")
+    cache.close()
+    segments, refused = loaded.segments, loaded.refused
     arrays = [array.tobytes() for each in segments for array in (each.stamps, *each.segment.arrays().values())]
     return cache.load_listings(), ({path for each in segments for path in each.paths()}, refused, arrays)
 
@@ -52,8 +54,8 @@ def load(folder, files):
 def test_any_cache_is_read_as_written_or_is_a_miss(box, monkeypatch):
     box.serve(SHOP).close()
     monkeypatch.setenv("FC_LSP_CACHE_DIR", str(box.cache))
-    folder = CacheFolder(str(box.root), Settings())
-    clean = {path.name: path.read_bytes() for path in folder.path.iterdir() if path.name != "lock"}
+    folder = CacheFolder.of(str(box.root), Settings())
+    clean = {path.name: path.read_bytes() for path in folder.path.iterdir() if path.stat().st_size}
     listings, index = load(folder, clean)
     assert listings and "src/net/retry.go" in index[0]
     process, until = psutil.Process(), time.monotonic() + SECONDS

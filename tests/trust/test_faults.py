@@ -8,12 +8,13 @@ import subprocess
 import sys
 import threading
 from collections import Counter
+from contextlib import suppress
 
 import psutil
 import pytest
 
 from benchmarks.harness.client import ServerGoneError
-from tests.support.sandbox import codes, eventually
+from tests.support.sandbox import codes, eventually, write_files
 from tests.trust.common import (
     answers,
     folder_status,
@@ -37,11 +38,14 @@ def profile(frame, event, argument):
     if frame.f_code.co_filename.endswith({files}) and threading.current_thread().name == {thread!r}:
         if next(count) == {nth}:
             os.kill(os.getpid(), 9)
-threading.setprofile(profile)
+if os.environ.get("DOOMED"):
+    threading.setprofile(profile)
 """
 STAGES = {
     "indexing": (("indexer.py", "segment_set.py"), "writer", 1000),
-    "publishing": (("manifest.py", "folder.py", "storage.py"), "upkeep", 340),
+    "publishing": (("manifest.py", "folder.py", "storage.py"), "upkeep", 500),
+    "sharing": (("sharing.py", "lease.py", "manifest.py", "folder.py"), "writer", 300),
+    "evicting": (("cleanup.py", "locks.py", "folder.py"), "tidy", 150),
 }
 BAD_GRAMMAR = """
 import ctypes, itertools, fc_lsp.syntax.parsing as module
@@ -81,15 +85,29 @@ def test_after_a_kill_the_next_start_answers_as_a_fresh_index(box):
         box.write({path: text for path, text in states[state].items() if text != states[before][path]})
         if chance.random() < 0.2:
             shutil.rmtree(box.cache, ignore_errors=True)
-        stage = chance.choice(("indexing", "publishing", "publishing"))
+        elif chance.random() < 0.3:
+            # The workspace is a new checkout, and the one that it borrows from has since been removed.
+            other = write_files(box.home / "other", states[before])
+            assert [box.run(*each).returncode for each in (("status", other), ("cache", "clear"))] == [0, 0]
+            shutil.rmtree(other)
+        stage = chance.choice(("publishing", *STAGES))
         files, thread, calls = STAGES[stage]
         inject(box, server=DIE.format(files=files, thread=thread, nth=chance.randint(1, calls)))
-        with box.launch() as doomed:
+        companion = box.serve(folders=[], ready=False) if chance.random() < 0.5 else None
+        box.env["DOOMED"] = "1"
+        with box.launch() as doomed, suppress(ServerGoneError, BrokenPipeError):
+            del box.env["DOOMED"]
             try:
                 doomed.initialize(box.root)
-                doomed.wait_ready()
-            except (ServerGoneError, BrokenPipeError):
-                deaths[stage] += doomed.process.wait() == -signal.SIGKILL
+            finally:
+                if companion:
+                    added = {"added": [{"uri": box.root.as_uri(), "name": ""}], "removed": []}
+                    companion.notify("workspace/didChangeWorkspaceFolders", {"event": added})
+            doomed.wait_ready()
+        deaths[stage] += doomed.process.wait() == -signal.SIGKILL
+        if companion:
+            with companion:
+                assert answers(companion) == expected[state]
         wait_gone(orphans(box))
         inject(box)
         with box.serve() as editor:

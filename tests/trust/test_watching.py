@@ -179,6 +179,33 @@ def test_a_network_mount_is_polled(box, mount, kind, state):
     assert indexed(editor) == {"my share/a.py", "my share/b.py"}
 
 
+def test_an_ignore_file_outside_the_workspace_counts_at_the_next_waiting_search(watched):
+    watched.git("init")
+    editor = watched.serve(marked("a.py", "b.py"))
+    write_files(watched.home, {".config/git/ignore": "a.py"})
+    assert indexed(editor) == {"b.py"}
+    write_files(watched.home, {".config/git/ignore": "b.py"})
+    assert indexed(editor) == {"a.py"}
+
+
+def test_a_new_file_does_not_list_its_folder_again(watched):
+    spy = """
+def scandir(path, real=os.scandir):
+    if str(path).endswith("crowded"):
+        print("listing", file=sys.stderr, flush=True)
+    return real(path)
+os.scandir = scandir
+"""
+    inject(watched, server=watched.watcher_code + spy)
+    editor = watched.serve(marked("crowded/a.py", "crowded/b.py") | {".gitignore": "*.gen.py"})
+    watched.write(marked("crowded/c.py", "crowded/d.gen.py", "crowded/below/e.py"))
+    (watched.root / "crowded/a.py").unlink()
+    settles_on(editor, "crowded/b.py", "crowded/c.py", "crowded/below/e.py")
+    assert editor.stderr.count("listing") == 1
+    skipped = folder_status(editor)["skipped"]
+    assert folder_status(watched.serve())["skipped"] == skipped
+
+
 def test_a_waiting_search_scans_nothing(watched):
     spy = """
 import fc_lsp.files.tree

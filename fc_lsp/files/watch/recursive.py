@@ -8,6 +8,7 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
+from fc_lsp.files.reading import stamp_of
 from fc_lsp.files.watch.watcher import Watcher
 
 _CHANGES: list[type[events.FileSystemEvent]] = [
@@ -26,6 +27,7 @@ class RecursiveWatcher(Watcher, events.FileSystemEventHandler):
         Watcher.__init__(self, root, report)
         self._observer: BaseObserver | None = None
         self._is_on_network = False
+        self._file_stamps: dict[str, int | None] = {}
 
     def add(self, folder: str) -> None:
         """The root is added at each full scan, which is when a dead watch is replaced."""
@@ -47,6 +49,10 @@ class RecursiveWatcher(Watcher, events.FileSystemEventHandler):
         else:
             self._observer, self.health, self.problem = observer, "watching", ""
 
+    def add_file(self, location: str) -> None:
+        """A watch on its folder, which is often the home folder, would cover all below. So each flush looks at it."""
+        self._file_stamps[location] = _stamp(location)
+
     def remove(self, folder: str) -> None:
         if folder == self.root:
             self.close()
@@ -59,6 +65,10 @@ class RecursiveWatcher(Watcher, events.FileSystemEventHandler):
             self.report(paths)
 
     def flush(self) -> bool:
+        for location, before in list(self._file_stamps.items()):
+            if (stamp := _stamp(location)) != before:
+                self._file_stamps[location] = stamp
+                self.report([location])
         if self._observer is not None and (not self._is_alive() or self._identify_root() != self._root_identity):
             self.report([self.root])
         return self.health == "watching" and self._observer is not None
@@ -71,6 +81,13 @@ class RecursiveWatcher(Watcher, events.FileSystemEventHandler):
     def _is_alive(self) -> bool:
         observer = self._observer
         return observer is not None and observer.is_alive() and all(each.is_alive() for each in observer.emitters)
+
+
+def _stamp(location: str) -> int | None:
+    try:
+        return stamp_of(os.lstat(location))
+    except OSError:
+        return None
 
 
 def _observer() -> BaseObserver:

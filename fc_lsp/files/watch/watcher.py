@@ -29,6 +29,10 @@ class Watcher:
     def add(self, folder: str) -> None:
         """Watch the entries of a folder."""
 
+    def add_file(self, location: str) -> None:
+        """Watch a file that may lie anywhere. Its folder exists."""
+        self.add(os.path.dirname(location))
+
     def remove(self, folder: str) -> None:
         """Stop watching a folder."""
 

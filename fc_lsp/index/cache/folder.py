@@ -9,20 +9,24 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, BinaryIO, NamedTuple, TypeVar
 
 import msgspec
 import numpy as np
 import xxhash
 
 from fc_lsp import storage
+from fc_lsp.index.cache.locks import mark_in_use
 from fc_lsp.index.cache.version import folder_name
 from fc_lsp.index.segment import Segment
 from fc_lsp.settings import Settings
 
 _ALIGNMENT = 64
-ROOT_FILE = "root"
-_LOCK_SECONDS = 20
+_ROOT_FILE = "root"
+# A writer that holds the lock for longer has probably been stopped.
+_LOCK_SECONDS = 3
+# FC_LSP_CACHE_DIR may be a folder that holds other things too.
+_WORKSPACE_NAME = re.compile("[0-9a-f]{32}")
 # The standard mark of a cache. Backups skip it, and so does a scan if the cache lies in the workspace.
 _CACHE_TAG = b"Signature: 8a477f597d28d172789f06886806bc55\n"
 
@@ -45,18 +49,73 @@ def workspace_dir(root: str) -> Path:
     return workspaces_dir() / xxhash.xxh3_128_hexdigest(os.fsencode(os.path.normcase(root)))
 
 
+class Index(NamedTuple):
+    """A cache folder, as found on disk."""
+
+    folder: Path
+    root: str  # Empty if it is not known.
+    last_used: float
+
+
+def indexes() -> Iterator[Index]:
+    for workspace in _subfolders(workspaces_dir()):
+        if _WORKSPACE_NAME.fullmatch(workspace.name):
+            root = ""
+            with suppress(OSError), open(os.path.join(workspace, _ROOT_FILE), "rb") as file:
+                root = os.fsdecode(file.read())
+            for index in _subfolders(workspace):
+                with suppress(OSError):
+                    yield Index(Path(index), root, index.stat().st_mtime)
+
+
+def _subfolders(folder: os.PathLike[str]) -> list[os.DirEntry[str]]:
+    with suppress(OSError), os.scandir(folder) as entries:
+        return [entry for entry in entries if entry.is_dir(follow_symlinks=False)]
+    return []
+
+
 class CacheFolder:
-    def __init__(self, root: str, settings: Settings) -> None:
-        self.root = root
-        self.path = workspace_dir(root) / folder_name(settings)
+    def __init__(self, root: str, path: Path) -> None:
+        self.root, self.path = root, path
+        self._in_use: BinaryIO | None = None
+
+    @classmethod
+    def of(cls, root: str, settings: Settings) -> "CacheFolder":
+        return cls(root, workspace_dir(root) / folder_name(settings))
+
+    def open(self) -> None:
+        """Make the folder if it is missing, and keep it from being evicted until `close`."""
+        for name, content in (("CACHEDIR.TAG", _CACHE_TAG), (_ROOT_FILE, os.fsencode(self.root))):
+            path = self.path.parent / name
+            if not path.exists() or path.read_bytes() != content:
+                with storage.replacing(path) as file:
+                    file.write(content)
+        storage.make_private_dir(self.path)
+        mark = mark_in_use(self.path)
+        self.close()
+        self._in_use = mark
+        os.utime(self.path)
+
+    def close(self) -> None:
+        if self._in_use:
+            self._in_use.close()
+
+    def siblings(self) -> list["CacheFolder"]:
+        """The folders of other workspaces whose segments would fit this one, the most recently used first."""
+        alike = [each for each in indexes() if each.folder.name == self.path.name and each.folder != self.path]
+        return [CacheFolder(each.root, each.folder) for each in sorted(alike, key=lambda each: -each.last_used)]
+
+    def checksum(self, name: str) -> bytes:
+        """Tells cheaply whether a file that `write` made has changed. Empty if it is missing."""
+        with suppress(OSError), open(self.path / name, "rb", buffering=0) as file:
+            return file.read(8)
+        return b""
 
     def read(self, name: str, shape: type[Value]) -> Value | None:
         """None if it is missing or damaged."""
         with suppress(OSError, ValueError, RecursionError, msgspec.DecodeError):
             data = (self.path / name).read_bytes()
             if xxhash.xxh3_64_digest(data[8:]) == data[:8]:
-                with suppress(OSError):
-                    os.utime(self.path)
                 return msgspec.msgpack.decode(data[8:], type=shape)
         return None
 
@@ -100,22 +159,30 @@ class CacheFolder:
                 file.writelines(pieces)
         return path.name
 
+    def link_segment(self, name: str, origin: "CacheFolder") -> None:
+        """Share another folder's file where the file system can. Either folder can then go without harm."""
+        with suppress(OSError):
+            os.link(origin.path / name, self.path / name)
+
     def holds(self, name: str) -> bool:
         return (self.path / name).exists()
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
-        """Writers take turns, so that none sweeps away what another is about to publish. Readers need no lock."""
-        from filelock import FileLock
+    def writing(self) -> Iterator[bool]:
+        """Writers take turns, so that none sweeps away what another is about to publish. Readers need no lock.
 
-        storage.make_private_dir(self.path)
-        with FileLock(self.path / "lock", timeout=_LOCK_SECONDS, mode=0o600):
-            for name, content in (("CACHEDIR.TAG", _CACHE_TAG), (ROOT_FILE, os.fsencode(self.root))):
-                path = self.path.parent / name
-                if not path.exists() or path.read_bytes() != content:
-                    with storage.replacing(path) as file:
-                        file.write(content)
-            yield
+        Gives False if the turn did not come. Writing is safe all the same, but sweeping is not.
+        """
+        from filelock import FileLock, Timeout
+
+        self.open()  # `cache clear` may have taken the folder away.
+        lock = FileLock(self.path / "lock", timeout=_LOCK_SECONDS, mode=0o600)
+        with suppress(Timeout):
+            lock.acquire()
+        try:
+            yield lock.is_locked
+        finally:
+            lock.release()
 
     def sweep(self, segments_in_use: Iterable[str]) -> None:
         """Delete unused segments, and drafts that a killed writer left."""

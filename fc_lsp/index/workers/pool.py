@@ -1,13 +1,17 @@
-"""Runs jobs in worker processes: one lane for edits, and one low-priority lane per core for bulk work."""
+"""Runs jobs in worker processes: one lane for edits, and a lane for each core for bulk work."""
 
 import logging
+import math
 import os
 import pickle
 import subprocess
+import sys
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 
 from fc_lsp.files.reading import UNTRUSTED
 from fc_lsp.files.reasons import Reason
@@ -18,7 +22,12 @@ log = logging.getLogger(__name__)
 
 # Edits come in bursts, and a worker takes a quarter of a second to start.
 _LINGER_SECONDS = 30
-_MAX_BULK_WORKERS = 16
+# Each takes about 100 MB, and beyond this many the writer and the merges set the pace.
+_MAX_BULK_WORKERS = 8
+# A worker's start costs as much as indexing this much.
+_BYTES_PER_WORKER = 1_000_000
+_CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
+_NICENESS = 10
 # A worker ends its own stuck parse. This is for one that the system has frozen.
 _JOB_SECONDS = 120
 _BLAMELESS_DEATHS = 3
@@ -27,8 +36,12 @@ Worker = subprocess.Popen[bytes]
 Done = Callable[[Job, Outcome], None]
 
 
+@cache
 def core_count() -> int:
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with suppress(OSError, ValueError):  # A container sees all of the machine's cores, and may use only some.
+        quota, period = map(int, _CPU_QUOTA.read_text().split())
+        usable = min(usable, math.ceil(quota / period))
     return min(usable, _MAX_BULK_WORKERS)
 
 
@@ -37,7 +50,11 @@ class Pool:
         self._changed = threading.Condition()
         self._queues: dict[bool, deque[tuple[Job, Done]]] = {False: deque(), True: deque()}
         self._lanes = {False: 0, True: 0}
+        self._bulk_bytes = 0  # Submitted since the bulk lanes were last idle.
         self._workers: set[Worker] = {warm} if warm else set()
+        self._nice: set[Worker] = set()
+        self._dismissed: set[Worker] = set()
+        self._waiting: set[Hashable] = set()
         self._spare = warm
         self._closed = False
         if warm:
@@ -47,6 +64,8 @@ class Pool:
         """`done` is called on another thread."""
         with self._changed:
             self._queues[job.is_bulk].append((job, done))
+            if job.is_bulk:
+                self._bulk_bytes = self._bulk_bytes * bool(self._lanes[True]) + sum(task.size for task in job.tasks)
             self._open_lane(job.is_bulk)
             self._changed.notify_all()
 
@@ -62,6 +81,24 @@ class Pool:
                 with suppress(OSError):
                     self._spare = self._take_worker()
             self._open_lane(False)
+
+    @property
+    def is_awaited(self) -> bool:
+        return bool(self._waiting)
+
+    def set_waiting(self, who: Hashable, is_waiting: bool) -> None:
+        """Bulk work gives way to the user's other programs only while nobody waits for it."""
+        with self._changed:
+            if not is_waiting:
+                self._waiting.discard(who)
+                return
+            self._waiting.add(who)
+            while self._nice:
+                worker = self._nice.pop()
+                if not _set_niceness(worker, 0):
+                    # Few users may raise a priority again, so a new worker takes over the job.
+                    self._dismissed.add(worker)
+                    worker.kill()
 
     def withdraw(self, root: str) -> None:
         """Forget a folder's jobs that have not begun."""
@@ -79,12 +116,13 @@ class Pool:
             worker.wait()
 
     def _open_lane(self, is_bulk: bool) -> None:
-        if self._lanes[is_bulk] < (core_count() if is_bulk else 1):
+        wanted = min(core_count(), 2 + self._bulk_bytes // _BYTES_PER_WORKER) if is_bulk else 1
+        if self._lanes[is_bulk] < wanted:
             threading.Thread(target=self._serve, args=(is_bulk,), name="index-lane", daemon=True).start()
             self._lanes[is_bulk] += 1
 
     def _serve(self, is_bulk: bool) -> None:
-        """A bulk lane keeps its worker, whose priority cannot rise again. The edit lane leaves its as the spare."""
+        """A bulk lane keeps its worker, which may be nice. The edit lane leaves its as the spare."""
         worker = None
         while True:
             with self._changed:
@@ -108,16 +146,25 @@ class Pool:
             announced: list[int] = []
             try:
                 worker = worker or self._take_worker()
+                if job.is_bulk:
+                    self._give_way(worker)
                 return worker, _exchange(worker, job._replace(tasks=tasks, announce=deaths > 0), announced)
             except (OSError, EOFError, ValueError, MemoryError, pickle.UnpicklingError):
-                self._retire(worker)
+                was_dismissed = self._retire(worker)
                 worker = None
+            if was_dismissed:
+                continue
             if announced and announced[-1] >= 0 and tasks[announced[-1]].use_grammar:
                 log.warning("The grammar failed on %r; indexing it by lines", tasks[announced[-1]].path)
                 tasks[announced[-1]] = tasks[announced[-1]]._replace(use_grammar=False)
             else:
                 deaths += 1
         return None, Outcome([Record(UNTRUSTED, 0, False, Reason.FAILED)] * len(tasks), None)
+
+    def _give_way(self, worker: Worker) -> None:
+        with self._changed:
+            if not self._waiting and _set_niceness(worker, _NICENESS):
+                self._nice.add(worker)
 
     def _take_worker(self) -> Worker:
         with self._changed:
@@ -127,11 +174,26 @@ class Pool:
             self._workers.add(worker)
             return worker
 
-    def _retire(self, worker: Worker | None) -> None:
-        if worker is not None:
-            worker.kill()
-            with suppress(OSError), worker:
-                self._workers.discard(worker)
+    def _retire(self, worker: Worker | None) -> bool:
+        """Returns whether the pool had already ended it, for being nice."""
+        if worker is None:
+            return False
+        with self._changed:
+            was_dismissed = worker in self._dismissed
+            for group in (self._nice, self._dismissed):
+                group.discard(worker)
+        worker.kill()
+        with suppress(OSError), worker:
+            self._workers.discard(worker)
+        return was_dismissed
+
+
+def _set_niceness(worker: Worker, above_ours: int) -> bool:
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, worker.pid, os.getpriority(os.PRIO_PROCESS, 0) + above_ours)
+            return True
+    return False
 
 
 def _exchange(worker: Worker, job: Job, announced: list[int]) -> Outcome:

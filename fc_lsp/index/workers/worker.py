@@ -99,8 +99,6 @@ def main() -> None:
     try:
         while True:
             job: Job = pickle.load(sys.stdin.buffer)
-            if job.is_bulk and sys.platform != "win32":
-                os.nice(max(0, 10 - os.nice(0)))
             reply(run_job(job, reply))
             gc.collect()
     except (EOFError, BrokenPipeError, pickle.UnpicklingError):

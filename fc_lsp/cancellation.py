@@ -4,6 +4,7 @@ import asyncio
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import Executor
 from contextlib import suppress
 from contextvars import ContextVar, copy_context
 from typing import TypeVar
@@ -13,6 +14,7 @@ _ON_LOOP_SECONDS = 0.025
 
 Result = TypeVar("Result")
 _must_stop: ContextVar[Callable[[], bool]] = ContextVar("must_stop", default=lambda: False)
+_is_on_loop = ContextVar("is_on_loop", default=False)
 
 
 class _Stopped(BaseException):
@@ -25,15 +27,24 @@ def checkpoint() -> None:
         raise _Stopped
 
 
-async def run_cancellably(work: Callable[[], Result], *, slow: bool = False) -> Result:
+def leave_loop() -> None:
+    """Call this before waiting for anything."""
+    if _is_on_loop.get():
+        raise _Stopped
+
+
+async def run_cancellably(work: Callable[[], Result], *, slow: bool = False, threads: Executor | None = None) -> Result:
     """Work that overstays on the loop starts again on a thread, so it must be safe to repeat. `slow` starts there."""
     if not slow:
         deadline = time.monotonic() + _ON_LOOP_SECONDS
+        context = copy_context()
+        context.run(_is_on_loop.set, True)
         with suppress(_Stopped):
-            return copy_context().run(_run_until, lambda: time.monotonic() > deadline, work)
+            return context.run(_run_until, lambda: time.monotonic() > deadline, work)
     cancelled = threading.Event()
     try:
-        return await asyncio.to_thread(_run_until, cancelled.is_set, work)
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(threads, lambda: copy_context().run(_run_until, cancelled.is_set, work))
     finally:
         cancelled.set()
 

@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import os
 from collections.abc import Awaitable, Callable, Hashable, Sequence
+from concurrent.futures import Executor
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -16,17 +17,20 @@ from fc_lsp.deep import consent
 from fc_lsp.deep.tools.local_index import LocalIndex
 from fc_lsp.deep.view import View
 from fc_lsp.embedding.model_source import EMBEDDING, ModelSource
+from fc_lsp.embedding.refiner.client import Refiner
+from fc_lsp.embedding.transformer import Compare
 from fc_lsp.errors import UserError
 from fc_lsp.files.languages import Languages
 from fc_lsp.files.locations import relative, root_of
 from fc_lsp.files.reading import read_source
 from fc_lsp.files.reasons import EXPLANATIONS
 from fc_lsp.index.live_segment import StaleError
-from fc_lsp.index.workers.pool import Pool, Worker
+from fc_lsp.index.workers.pool import Pool
 from fc_lsp.navigate.outline import Outline, outline
 from fc_lsp.navigate.related import Selected, related
 from fc_lsp.navigate.uses import names
 from fc_lsp.notices import Code, notice
+from fc_lsp.processes import Worker
 from fc_lsp.search import flow
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.filters import Filter, make_filter
@@ -63,7 +67,9 @@ class Engine:
         watch: bool,
         on_change: Callable[[], None],
         warm_worker: Worker | None = None,
+        refiner: Refiner | None = None,
     ) -> None:
+        """Whoever gives a `refiner` decides whether to start it."""
         self._on_change = on_change
         self._last_corpus: tuple[Hashable, Corpus] | None = None
         self._deep: DeepSearch | None = None
@@ -71,6 +77,9 @@ class Engine:
         self._pool = Pool(warm_worker)
         self.workspaces = Workspaces(self._adopt(user_settings, settings), watch, on_change)
         self.models.start()
+        self.refiner = refiner or Refiner(on_change)
+        if refiner is None:
+            self.refiner.start()
 
     def configure(self, user_settings: Settings, settings: Settings) -> None:
         """New settings hold from the next request on."""
@@ -98,6 +107,8 @@ class Engine:
         """Each is the real path of a workspace, or of any folder in one."""
         if self.models.state == "missing":
             self.models.start(retry=True)
+        if self.refiner.source.state == "missing":
+            self.refiner.start(retry=True)
         for folder in folders:
             self.workspaces.reindex(folder)
 
@@ -190,7 +201,7 @@ class Engine:
     def status(self) -> Status:
         allowed = [well_formed(root) for root in self.workspaces if consent.is_allowed(root, self.settings.remote)]
         remote = RemoteStatus(self.settings.remote.no_external, allowed)
-        return reporting.status(self.workspaces, self.models, remote)
+        return reporting.status(self.workspaces, self.models, self.refiner.source, remote)
 
     async def explain(self, location: str) -> Status:
         """The status, with why that file is or is not indexed."""
@@ -206,6 +217,7 @@ class Engine:
         return msgspec.structs.replace(self.status(), file=file)
 
     async def close(self) -> None:
+        self.refiner.close()
         await self.workspaces.close()
         if self._deep:
             await self._deep.aclose()
@@ -224,10 +236,12 @@ class Engine:
         if reach.is_auto and asks_beyond_program(request.query):
             await self.catch_up(EAGER, request.wait)
         reach = reach.for_query(request.query, self.workspaces.snapshots())
-        is_auto = reach.is_auto
-        return await self._answer(
-            request, reach, partial(flow.search, text=request.query, options=request, is_auto=is_auto)
-        )
+        compare = self._compare(request)
+        find = partial(flow.search, text=request.query, options=request, is_auto=reach.is_auto, compare=compare)
+        return await self._answer(request, reach, find, threads=self.refiner.threads if compare else None)
+
+    def _compare(self, request: SearchRequest) -> Compare | None:
+        return self.refiner.compare if request.refines and self.refiner.may_answer else None
 
     def _reach(self, *requests: Options, most_hits: int | None = None) -> Reach:
         """The first request holds the params, and a second the filters that were typed into the query."""
@@ -253,14 +267,17 @@ class Engine:
     def _resolve_languages(self, options: Options) -> frozenset[str]:
         return frozenset(language for name in options.languages for language in self._languages.resolve(name))
 
-    async def _answer(self, options: Options, reach: Reach, find: Find, *, slow: bool = False) -> SearchResult:
+    async def _answer(
+        self, options: Options, reach: Reach, find: Find, *, slow: bool = False, threads: Executor | None = None
+    ) -> SearchResult:
         """A hit in a file that has changed unnoticed has that file indexed again, and the search repeated."""
         restless: list[StaleError] = []
         for attempt in itertools.count():
             await self.catch_up(reach.tiers, options.wait and not restless)
             snapshots = self.workspaces.snapshots()
             try:
-                result = await run_cancellably(partial(self._find, snapshots, reach, restless, find), slow=slow)
+                work = partial(self._find, snapshots, reach, restless, find)
+                result = await run_cancellably(work, slow=slow, threads=threads)
                 break
             except StaleError as stale:
                 if attempt >= _STALE_RETRIES:
@@ -314,7 +331,8 @@ class Engine:
 
         def search_again(guarded: Corpus, text: str, limit: int) -> SearchResult:
             options = msgspec.structs.replace(request, limit=limit)
-            return flow.search(guarded, reach.for_query(text, ()).mask(guarded), text, options, reach.is_auto)
+            allowed = reach.for_query(text, ()).mask(guarded)
+            return flow.search(guarded, allowed, text, options, reach.is_auto, self._compare(request))
 
         index = LocalIndex(self._corpus(snapshots, reach.tiers), self._pool, search_again)
         return await self._deep.search(request, local, views, index, self.settings.remote, on_progress)

@@ -20,13 +20,25 @@ LAYERS = [
     {"index"},
     {"syntax", "embedding"},
     {"files"},
-    {"__init__", "cancellation", "errors", "live_settings", "notices", "settings", "storage", "text", "types"},
+    {
+        "__init__",
+        "cancellation",
+        "errors",
+        "live_settings",
+        "notices",
+        "processes",
+        "settings",
+        "storage",
+        "text",
+        "types",
+    },
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
 KEEPERS = {
     "pygls": "lsp/",
     "lsprotocol": "lsp/",
     "httpx": "deep/",
+    "onnxruntime": "embedding/transformer.py",
     "watchdog": "files/",
     "semble": "syntax/semble_parts.py",
     "semble_grammars": "syntax/semble_parts.py",

@@ -8,11 +8,12 @@ import sys
 from fc_lsp.errors import UserError
 from fc_lsp.files.git import home, repository_root
 from fc_lsp.files.locations import locate, require_folder, root_of
+from fc_lsp.processes import Worker
 from fc_lsp.settings import Settings, load_settings, narrow_remote, require_valid
 from fc_lsp.text import printable
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace, refiner_worker: Worker | None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     if arguments.command == "setup":
@@ -31,9 +32,20 @@ def run(arguments: argparse.Namespace) -> int:
         # Taking consent back must work whatever state the settings are in.
         settings = load_settings()[0] if arguments.action == "revoke" else _settings(arguments)
         return remote.run(arguments.action, folder_of(arguments.path), settings)
+    return _search(arguments, refiner_worker)
+
+
+def _search(arguments: argparse.Namespace, refiner_worker: Worker | None) -> int:
+    """The refiner is started before the engine is imported, so that its worker loads the model meanwhile."""
+    from fc_lsp.embedding.refiner.client import Refiner
+
+    folders, settings = _searched_folders(arguments), _settings(arguments)
+    refiner = Refiner(warm=refiner_worker)
+    if arguments.command == "status" or getattr(arguments, "refine", False):
+        refiner.start()
     from fc_lsp.cli import searching
 
-    return searching.run(arguments, _searched_folders(arguments), _settings(arguments))
+    return searching.run(arguments, folders, settings, refiner)
 
 
 def _searched_folders(arguments: argparse.Namespace) -> list[str]:

@@ -2,18 +2,19 @@
 
 import os
 import tempfile
-import threading
 from collections.abc import Callable
 
 from fc_lsp import __version__, storage
 from fc_lsp.cli.remote import check_provider, describe_credential
 from fc_lsp.cli.waiting import await_model
 from fc_lsp.embedding.model_source import EMBEDDING, ModelSource
+from fc_lsp.embedding.refiner.client import Refiner
 from fc_lsp.files import git
 from fc_lsp.files.languages import Languages
 from fc_lsp.files.tree import Tree
 from fc_lsp.files.watch.watcher import start_watcher
 from fc_lsp.index.cache import cleanup
+from fc_lsp.present.status import refiner_advice
 from fc_lsp.settings import Settings, load_settings
 from fc_lsp.syntax import semble_parts
 from fc_lsp.text import printable
@@ -29,6 +30,7 @@ def run(folder: str) -> int:
     checks: dict[str, Callable[[], Check]] = {
         "settings": lambda: (not problems, " ".join(problems) or str(storage.config_file())),
         "model": _model,
+        "refiner": _refiner,
         "grammars": _grammars,
         "cache": _cache,
         "git": _git,
@@ -43,10 +45,9 @@ def run(folder: str) -> int:
 
 
 def _model() -> Check:
-    changed = threading.Event()
-    models = ModelSource(EMBEDDING, changed.set)
+    models = ModelSource(EMBEDDING)
     models.start(retry=True)
-    await_model(models, changed)
+    await_model(models)
     if models.state == "off":
         return True, "off"
     return (
@@ -54,6 +55,15 @@ def _model() -> Check:
         if models.model
         else (False, model_advice(models))
     )
+
+
+def _refiner() -> Check:
+    refiner = Refiner()
+    refiner.start(retry=True)
+    source = refiner.source
+    await_model(source, "refiner")
+    refiner.close()
+    return (False, refiner_advice(source.problem)) if source.state == "missing" else (True, source.name)
 
 
 def _grammars() -> Check:

@@ -40,9 +40,12 @@ def main() -> None:
 def _run(arguments: argparse.Namespace) -> int:
     if arguments.command is None:
         return _serve(arguments)
+    from fc_lsp.embedding.refiner.launch import start_worker_for
+
+    worker = start_worker_for(arguments.query) if getattr(arguments, "refine", False) else None
     from fc_lsp.cli import commands
 
-    return commands.run(arguments)
+    return commands.run(arguments, worker)
 
 
 def _serve(arguments: argparse.Namespace) -> int:

@@ -6,10 +6,10 @@ import json
 import os
 import re
 import sys
-import threading
 
 from fc_lsp.cli.output import Printer, Style, print_notices
 from fc_lsp.cli.waiting import await_model, index_progress
+from fc_lsp.embedding.refiner.client import Refiner
 from fc_lsp.engine import Engine
 from fc_lsp.errors import UserError
 from fc_lsp.files.locations import locate
@@ -26,19 +26,19 @@ from fc_lsp.workspace.tiers import EAGER
 _PLACE = re.compile(r"(.+?):([1-9]\d*)(?:-([1-9]\d*)|:\d+)?", re.DOTALL)
 
 
-def run(arguments: argparse.Namespace, folders: list[str], settings: Settings) -> int:
-    return asyncio.run(_run(arguments, folders, settings))
+def run(arguments: argparse.Namespace, folders: list[str], settings: Settings, refiner: Refiner) -> int:
+    return asyncio.run(_run(arguments, folders, settings, refiner))
 
 
-async def _run(arguments: argparse.Namespace, folders: list[str], settings: Settings) -> int:
-    changed = threading.Event()
-    engine = Engine(settings, settings, watch=False, on_change=changed.set)
+async def _run(arguments: argparse.Namespace, folders: list[str], settings: Settings, refiner: Refiner) -> int:
+    engine = Engine(settings, settings, watch=False, on_change=lambda: None, refiner=refiner)
     try:
         room = room_of(getattr(arguments, "budget", None))
         if arguments.command in ("search", "uses"):
             # Bad input is refused before any download or indexing.
             await _find(engine, arguments)
-        await_model(engine.models, changed)
+        await_model(engine.models)
+        await_model(refiner.source, "refiner")
         printer = Printer({engine.add_folder(folder): folder for folder in folders}, _style(arguments), room)
         async with index_progress(engine):
             if arguments.command == "status":

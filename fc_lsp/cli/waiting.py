@@ -21,14 +21,12 @@ def _bar(**options: Any) -> Any:
     return tqdm(file=sys.stderr, leave=False, **options)
 
 
-def await_model(models: ModelSource[Any], changed: threading.Event) -> None:
+def await_model(models: ModelSource[Any], noun: str = "model") -> None:
     """A command is too short-lived to download in the background."""
     bar = None
-    while models.state == "loading":
-        changed.wait(_REFRESH_SECONDS)
-        changed.clear()
+    while not models.has_settled(_REFRESH_SECONDS):
         if models.downloaded_bytes and sys.stderr.isatty():
-            bar = bar if bar is not None else _bar(desc="Downloading the model", unit="B", unit_scale=True)
+            bar = bar if bar is not None else _bar(desc=f"Downloading the {noun}", unit="B", unit_scale=True)
             bar.update(models.downloaded_bytes - bar.n)
     if bar is not None:
         bar.close()

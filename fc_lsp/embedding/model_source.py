@@ -35,6 +35,7 @@ class ModelSpec(Generic[Loaded]):
     files: tuple[str, ...]  # What to download, where the model has it.
     load: Callable[[str], Loaded]  # Given a folder. Raises `ModelError` if it holds no usable model.
     revision: str | None = None  # The commit of the default model. Any other is taken at its newest.
+    fallback_files: tuple[str, ...] = ()  # What to download if the model lacks the first of `files`.
 
 
 EMBEDDING = ModelSpec("SEMBLE_MODEL_NAME", "minishlab/potion-code-16M-v2", MODEL_FILES, Model)
@@ -52,7 +53,7 @@ class _Note(msgspec.Struct):
 class ModelSource(Generic[Loaded]):
     """Loads on a thread of its own, which calls `on_change` whenever the state or the progress changes."""
 
-    def __init__(self, spec: ModelSpec[Loaded], on_change: Callable[[], None]) -> None:
+    def __init__(self, spec: ModelSpec[Loaded], on_change: Callable[[], None] = lambda: None) -> None:
         self.name = os.environ.get(spec.variable, "").strip() or spec.default
         self.model: Loaded | None = None
         self.state: ModelState = "off" if self.name.lower() == "off" else "loading"
@@ -62,6 +63,8 @@ class ModelSource(Generic[Loaded]):
         self._revision = spec.revision if self.name == spec.default else None
         # Set once the model is loaded, given up on, or known to need a download.
         self._looked_locally = threading.Event()
+        self._settled = threading.Event()
+        self._settled.set()
         self._settling = threading.Lock()
         inputs = (self.name, self._revision, spec.files, *map(os.environ.get, _HUB_VARIABLES))
         self._note_file = storage.cache_dir() / "models" / xxhash.xxh3_64_hexdigest(repr(inputs).encode())
@@ -71,6 +74,8 @@ class ModelSource(Generic[Loaded]):
         if self.state == "off":
             self._looked_locally.set()
             return
+        self._looked_locally.clear()
+        self._settled.clear()
         self.state, self.downloaded_bytes = "loading", 0
         threading.Thread(target=self._load, args=(retry,), name="model", daemon=True).start()
 
@@ -78,6 +83,18 @@ class ModelSource(Generic[Loaded]):
         """Once started, waits for a model that is on this machine, but not for a download."""
         self._looked_locally.wait()
         return self.model
+
+    def has_looked_locally(self, within_seconds: float) -> bool:
+        return self._looked_locally.wait(within_seconds)
+
+    def has_settled(self, within_seconds: float) -> bool:
+        """False while a load that has been started goes on."""
+        return self._settled.wait(within_seconds)
+
+    def give_up(self, problem: str) -> None:
+        """For a model that fails in use."""
+        self.model = None
+        self._settle(None, problem)
 
     def _load(self, retry: bool) -> None:
         try:
@@ -91,6 +108,7 @@ class ModelSource(Generic[Loaded]):
             if self.model is None:
                 self.model, self.problem, self.state = model, problem, "missing" if model is None else "loaded"
         self._looked_locally.set()
+        self._settled.set()
         self._on_change()
 
     def _find(self, retry: bool) -> Loaded:
@@ -125,17 +143,23 @@ class ModelSource(Generic[Loaded]):
         finished = threading.Event()
         threading.Thread(target=self._watch_for_stall, args=(finished,), name="download", daemon=True).start()
         try:
-            folder = hub.download(
-                self.name,
-                self._revision,
-                self._spec.files,
-                again=bool(cached),
-                may_be_private=self.name != self._spec.default,
-                on_bytes=self._note_progress,
-            )
+            folder = self._download(self._spec.files, again=bool(cached))
+            if self._spec.fallback_files and not Path(folder, self._spec.files[0]).exists():
+                folder = self._download(self._spec.fallback_files, again=bool(cached))
         finally:
             finished.set()
         return self._load_and_note(folder)
+
+    def _download(self, files: tuple[str, ...], again: bool) -> str:
+        earlier = self.downloaded_bytes
+        return hub.download(
+            self.name,
+            self._revision,
+            files,
+            again=again,
+            may_be_private=self.name != self._spec.default,
+            on_bytes=lambda received: self._note_progress(earlier + received),
+        )
 
     def _note_progress(self, received: int) -> None:
         before, self.downloaded_bytes = self.downloaded_bytes, max(self.downloaded_bytes, received)

@@ -23,9 +23,18 @@ def describe(status: Status) -> list[str]:
     sentences = [
         *(sentence for folder in status.folders for sentence in _describe_folder(folder)),
         f"Model: {status.model.state} ({status.model.name}).",
+        f"Refiner: {status.refiner.state} ({status.refiner.name}).",
+        *([refiner_advice(status.refiner.problem)] if status.refiner.state == "missing" else []),
         f"Deep search: {deep}.",
     ]
     return list(map(printable, sentences))
+
+
+def refiner_advice(problem: str) -> str:
+    return (
+        f"Searches are not refined: {problem.rstrip('. ')}. "
+        "Run `fc-lsp doctor` while online, or set FC_LSP_REFINE_MODEL to a folder or to `off`."
+    )
 
 
 def describe_file(file: FileStatus) -> str:

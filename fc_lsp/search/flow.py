@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from fc_lsp.embedding.transformer import Compare
 from fc_lsp.notices import Code, notice
 from fc_lsp.search.context import Context
 from fc_lsp.search.corpus import Corpus
@@ -25,7 +26,9 @@ _NO_WORDS = notice(Code.FC_WEAK_MATCH, "Punctuation alone is not indexed. Add a 
 _NO_LITERAL = notice(Code.FC_LITERAL_NOT_FOUND, "No line holds the quoted text, so these hits only share its words.")
 
 
-def search(corpus: Corpus, allowed: NDArray[np.bool_], text: str, options: Options, is_auto: bool) -> SearchResult:
+def search(
+    corpus: Corpus, allowed: NDArray[np.bool_], text: str, options: Options, is_auto: bool, compare: Compare | None
+) -> SearchResult:
     query = parse(text)
     if not query.words:
         return SearchResult(notices=(_NO_WORDS,))

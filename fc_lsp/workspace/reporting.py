@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -28,13 +29,19 @@ CUTS_RESULTS = frozenset(
 )
 
 
-def status(workspaces: Workspaces, models: ModelSource[Model], remote: RemoteStatus) -> Status:
-    model = ModelStatus(well_formed(models.name), models.state, well_formed(models.problem), models.downloaded_bytes)
+def status(
+    workspaces: Workspaces, models: ModelSource[Model], refiner: ModelSource[str], remote: RemoteStatus
+) -> Status:
+    model = model_status(models)
     looks = [workspace.look() for workspace in workspaces.values()]
     folders = [_folder_status(snapshot, is_current) for snapshot, is_current in looks]
     ready = model.state != "loading" and all(is_current for _, is_current in looks)
     told = list(notices([snapshot for snapshot, _ in looks], workspaces.too_wide, models, EAGER))
-    return Status("ready" if ready else "indexing", folders, model, remote, told)
+    return Status("ready" if ready else "indexing", folders, model, model_status(refiner), remote, told)
+
+
+def model_status(source: ModelSource[Any]) -> ModelStatus:
+    return ModelStatus(well_formed(source.name), source.state, well_formed(source.problem), source.downloaded_bytes)
 
 
 def _folder_status(snapshot: Snapshot, is_current: bool) -> FolderStatus:

@@ -52,6 +52,7 @@ class Status(Struct, frozen=True, omit_defaults=True):
     state: State
     folders: list[FolderStatus]
     model: ModelStatus
+    refiner: ModelStatus
     remote: RemoteStatus
     notices: list[Notice]
     file: FileStatus | None = None

@@ -86,6 +86,7 @@ class Sandbox:
             **dict.fromkeys(("LOCALAPPDATA", "WIN_PD_OVERRIDE_LOCAL_APPDATA"), str(self.home / ".config")),
             "FC_LSP_CACHE_DIR": str(self.cache),
             "SEMBLE_MODEL_NAME": str(model),
+            "FC_LSP_REFINE_MODEL": "off",
             "SEMBLE_GRAMMARS_CACHE_DIR": str(grammars),
             "HF_HUB_OFFLINE": "1",
             "GIT_CONFIG_NOSYSTEM": "1",

@@ -1,22 +1,20 @@
 """Runs jobs in worker processes: one lane for edits, and a lane for each core for bulk work."""
 
 import logging
-import math
 import os
 import pickle
-import subprocess
 import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from functools import cache
-from pathlib import Path
 
 from fc_lsp.files.reading import UNTRUSTED
 from fc_lsp.files.reasons import Reason
 from fc_lsp.index.workers.jobs import Job, Outcome, Record
 from fc_lsp.index.workers.launch import start_worker
+from fc_lsp.processes import BROKEN, send, usable_cores
+from fc_lsp.processes import Worker as Worker
 
 log = logging.getLogger(__name__)
 
@@ -26,23 +24,16 @@ _LINGER_SECONDS = 30
 _MAX_BULK_WORKERS = 8
 # A worker's start costs as much as indexing this much.
 _BYTES_PER_WORKER = 1_000_000
-_CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 _NICENESS = 10
 # A worker ends its own stuck parse. This is for one that the system has frozen.
 _JOB_SECONDS = 120
 _BLAMELESS_DEATHS = 3
 
-Worker = subprocess.Popen[bytes]
 Done = Callable[[Job, Outcome], None]
 
 
-@cache
 def core_count() -> int:
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with suppress(OSError, ValueError):  # A container sees all of the machine's cores, and may use only some.
-        quota, period = map(int, _CPU_QUOTA.read_text().split())
-        usable = min(usable, math.ceil(quota / period))
-    return min(usable, _MAX_BULK_WORKERS)
+    return min(usable_cores(), _MAX_BULK_WORKERS)
 
 
 class Pool:
@@ -149,7 +140,7 @@ class Pool:
                 if job.is_bulk:
                     self._give_way(worker)
                 return worker, _exchange(worker, job._replace(tasks=tasks, announce=deaths > 0), announced)
-            except (OSError, EOFError, ValueError, MemoryError, pickle.UnpicklingError):
+            except BROKEN:
                 was_dismissed = self._retire(worker)
                 worker = None
             if was_dismissed:
@@ -197,14 +188,12 @@ def _set_niceness(worker: Worker, above_ours: int) -> bool:
 
 
 def _exchange(worker: Worker, job: Job, announced: list[int]) -> Outcome:
-    assert worker.stdin is not None
     assert worker.stdout is not None
     deadline = threading.Timer(_JOB_SECONDS, worker.kill)
     deadline.daemon = True
     deadline.start()
     try:
-        pickle.dump(job, worker.stdin, pickle.HIGHEST_PROTOCOL)
-        worker.stdin.flush()
+        send(worker.stdin, job)
         while not isinstance(reply := pickle.load(worker.stdout), Outcome):
             announced.append(reply)
         return reply

@@ -4,7 +4,6 @@ import faulthandler
 import gc
 import logging
 import os
-import pickle
 import signal
 import sys
 from collections.abc import Callable
@@ -20,6 +19,7 @@ from fc_lsp.index.build.builder import Document, build_segment
 from fc_lsp.index.roles import roles_of
 from fc_lsp.index.segment import MAX_PLACES, PLACE_LINES
 from fc_lsp.index.workers.jobs import Job, Outcome, Record
+from fc_lsp.processes import become_worker, messages
 from fc_lsp.syntax import semble_parts
 from fc_lsp.syntax.parsing import Parsed, parse
 
@@ -84,25 +84,15 @@ def _die_after(seconds: float) -> None:
 
 
 def main() -> None:
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    reply = become_worker()
     logging.disable(logging.WARNING)  # Semble warns of deep nesting, which it handles.
     gc.disable()
     semble_parts.parser("")  # Imports the grammar loader while there is nothing to do.
     gc.freeze()
-
-    def reply(message: Outcome | int) -> None:
-        pickle.dump(message, replies, pickle.HIGHEST_PROTOCOL)
-        replies.flush()
-
-    try:
-        while True:
-            job: Job = pickle.load(sys.stdin.buffer)
-            reply(run_job(job, reply))
-            gc.collect()
-    except (EOFError, BrokenPipeError, pickle.UnpicklingError):
-        os._exit(0)
+    for job in messages(sys.stdin.buffer):
+        reply(run_job(job, reply))
+        gc.collect()
+    os._exit(0)
 
 
 if __name__ == "__main__":

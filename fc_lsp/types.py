@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from enum import IntEnum
 from typing import Literal, Protocol, get_args
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 Mode = Literal["local", "hybrid", "remote"]
 # A language's kind of content.
@@ -72,6 +72,22 @@ class SearchRequest(Options, frozen=True, kw_only=True):
         return self.wait if self.refine is None else self.refine
 
 
+class CellPlace(Struct, frozen=True, kw_only=True):
+    """Where a hit lies in a notebook. Cells, and the lines of a cell, count from 1."""
+
+    number: int
+    line: int  # Of the cursor.
+    preview_line: int  # The first.
+    # The hit's fields of these names, as they are in the notebook's JSON. The texts may hold outputs.
+    last_line_text: str
+    cursor_line_text: str
+    selection: tuple[int, int]
+    matches: tuple[tuple[int, int], ...]
+
+    def __str__(self) -> str:
+        return f"cell {self.number}, line {self.line}"
+
+
 class Hit(Struct, frozen=True, kw_only=True):
     """Whole lines of one file, 1-based and inclusive.
 
@@ -93,6 +109,19 @@ class Hit(Struct, frozen=True, kw_only=True):
     source: Literal["local", "remote"] = "local"
     use: Use | None = None
     explain: dict[str, float] | None = None
+    cell: CellPlace | None = None
+
+    def as_in_file(self) -> "Hit":
+        """With the texts and columns that an editor finds in the file, which differ only in a notebook."""
+        if (cell := self.cell) is None:
+            return self
+        return structs.replace(
+            self,
+            last_line_text=cell.last_line_text,
+            cursor_line_text=cell.cursor_line_text,
+            selection=cell.selection,
+            matches=cell.matches,
+        )
 
 
 class Notice(Struct, frozen=True):

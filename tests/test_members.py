@@ -9,6 +9,9 @@ FILES = {
     "pool.go": "package a\n\ntype Pool struct {\n\tName string\n\tMaxIdle int\n\tRetryPolicy int\n}\n",
     "use.go": "package a\n\nfunc use(p Pool) int {\n\treturn p.MaxIdle + p.MaxIdle\n}\n",
     "policy.py": "class RetryPolicy:\n    pass\n\n\ndef flush_cache():\n    pass\n\n\ndef not_found():\n    pass\n",
+    "tests/test_pool.py": "def MaxIdle():\n    pass\n",
+    "store.ts": "interface Store {\n  dropAll: () => void\n}\n",
+    "stores.ts": "class Disk {\n  dropAll() {}\n}\nclass Memory {\n  dropAll() {}\n}\n",
     "status.rs": "enum Status {\n    Ok,\n    NotFound,\n}\n",
     "app.yaml": "admin:\n  tls:\n    port: 1\nserver:\n  host: a\n  tls:\n    port: 2\nflush_cache: true\n"
     "retry_policy: 3\npath: /a\n",
@@ -27,6 +30,7 @@ CASES = [
     ("retry_policy", "policy.py", "RetryPolicy", Kind.Class, 1, 2, 1),
     ("flush_cache", "policy.py", "flush_cache", Kind.Function, 5, 6, 5),
     ("Pool.RetryPolicy", "pool.go", "Pool.RetryPolicy", Kind.Field, 3, 7, 6),
+    ("dropAll", "store.ts", "Store.dropAll", Kind.Method, 2, 2, 2),
     ("server.tls.port", "app.yaml", "server.tls.port", Kind.Key, 4, 7, 7),
     ("admin.tls.port", "app.yaml", "admin.tls.port", Kind.Key, 1, 3, 3),
     ("datasource.url", "app.properties", "spring.datasource.url", Kind.Key, 1, 2, 2),

@@ -38,8 +38,10 @@ struct s {
 };
 extern int z;
 static int y;
+typedef struct { int q; } T;
 """,
-    """struct s 1-7; field s.a 2; field s.b 2; field s.on_close 3; field s.raw 5; variable z 8; variable y 9""",
+    """struct s 1-7; field s.a 2; field s.b 2; field s.on_close 3; field s.raw 5; variable z 8; variable y 9;
+    class T 10; field T.q 10""",
 )
 case(
     "c macros",

@@ -37,7 +37,7 @@ class Printer:
         if self._style == "json":
             print(json.dumps(self._wire.result(result), default=msgspec.to_builtins))
         elif self._style == "vimgrep":
-            for hit in result.hits:
+            for hit in map(Hit.as_in_file, result.hits):
                 column = len(hit.cursor_line_text[: hit.selection[0]].encode()) + 1
                 place = f"{self._openable(hit.root, hit.path)}:{hit.cursor_line}:{column}"
                 print(printable(f"{place}:{hit.cursor_line_text[:_MAX_LINE]}"))
@@ -78,13 +78,15 @@ def print_notices(notices: Iterable[Notice]) -> None:
 def _describe_hit(hit: Hit, path: str, colour: bool) -> Iterator[str]:
     place = _paint(printable(path), _PATH, colour) + f":{hit.start_line}-{hit.end_line}"
     title = "" if hit.kind is Kind.FILE else "  " + _paint(printable(hit.title), _BOLD, colour)
-    yield place + title + _paint("  [deep]", _ACCENT, colour) * (hit.source == "remote")
+    cell = _paint(f"  {hit.cell}", _DIM, colour) if hit.cell else ""
+    yield place + title + cell + _paint("  [deep]", _ACCENT, colour) * (hit.source == "remote")
     room = shutil.get_terminal_size().columns - 8 if sys.stdout.isatty() else _MAX_LINE
     lines = [printable(line.expandtabs(4))[:room] for line in hit.preview.split("\n")]
     lines = _highlighted(lines, hit.path) if colour else lines
-    top = max(0, min(hit.cursor_line - hit.start_line - 2, len(lines) - _PREVIEW_LINES))
-    for number, line in enumerate(lines[top : top + _PREVIEW_LINES], hit.start_line + top):
-        yield f"{_paint(f'{number:>6}', _ACCENT if number == hit.cursor_line else _DIM, colour)}  {line}".rstrip()
+    first, cursor = (hit.cell.preview_line, hit.cell.line) if hit.cell else (hit.start_line, hit.cursor_line)
+    top = max(0, min(cursor - first - 2, len(lines) - _PREVIEW_LINES))
+    for number, line in enumerate(lines[top : top + _PREVIEW_LINES], first + top):
+        yield f"{_paint(f'{number:>6}', _ACCENT if number == cursor else _DIM, colour)}  {line}".rstrip()
     if hit.explain:
         yield _paint(
             "        " + "  ".join(f"{name} {value:+.2f}" for name, value in hit.explain.items()), _DIM, colour

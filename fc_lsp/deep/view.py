@@ -13,10 +13,12 @@ from fc_lsp.files.languages import Languages
 from fc_lsp.files.policy.sending import Sending
 from fc_lsp.files.reading import read_source
 from fc_lsp.index.live_segment import StaleError
+from fc_lsp.search.cells import in_cell
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.filters import Filter
 from fc_lsp.search.hits import hit_of_lines, plain_hit
 from fc_lsp.settings import Settings
+from fc_lsp.syntax.notebooks import NOTEBOOK, without_outputs
 from fc_lsp.types import Hit
 from fc_lsp.workspace.snapshot import Snapshot
 
@@ -56,6 +58,10 @@ class View:
         return list(self._files)
 
     def read(self, path: str) -> bytes | None:
+        text = self._file_text(path)
+        return text and without_outputs(text, self._files[path])
+
+    def _file_text(self, path: str) -> bytes | None:
         language = self._files.get(path)
         if language is None:
             return None
@@ -79,4 +85,5 @@ class View:
                 hit = titled if titled and titled.preview == hit.preview else hit
         except StaleError:
             pass
-        return msgspec.structs.replace(hit, source="remote")
+        hit = msgspec.structs.replace(hit, source="remote")
+        return in_cell(hit, self._file_text(path) or b"") if self._files[path] == NOTEBOOK else hit

@@ -39,6 +39,7 @@ _EXTENSIONS = {
     **dict.fromkeys((".pyx", ".pxd"), "python"),
     **dict.fromkeys((".bats", ".ksh"), "bash"),
     **dict.fromkeys((".sbt", ".sc"), "scala"),
+    ".ipynb": "notebook",
     ".jsonc": "json",
     ".mdx": "markdown",
     ".mm": "objc",
@@ -58,7 +59,6 @@ _LOCAL_NAMES = _by_name(
     text="authors changes contributors copying copyright faq history license licence mit-license notice thanks todo",
 )
 _LOCAL_EXTENSIONS = _by_name(
-    notebook=".ipynb",
     rmarkdown=".rmd .qmd",
     embeddedtemplate=".ejs .erubis .rhtml .eta .tt",
     jinja2=".jinja .njk .nunjucks .djhtml",

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from fc_lsp.cancellation import checkpoint
 from fc_lsp.files.reading import digest_of, read_source, read_span
 from fc_lsp.index.segment import Segment
+from fc_lsp.syntax.notebooks import NOTEBOOK, without_outputs
 
 
 class StaleError(Exception):
@@ -62,17 +63,23 @@ class LiveSegment:
     def read(self, row: int, start: int, end: int) -> bytes:
         """Those bytes of a file's indexed text, provided that the file still holds it."""
         checkpoint()
+        language, stamp = self.segment.languages[row], self.stamps.item(row)
+        if stamp and self.buffers is None and self.verbatim.item(row) and language != NOTEBOOK:
+            span = read_span(self.root + os.sep + self.segment.paths[row], stamp, start, end)
+            if span is not None:
+                return span
+        return without_outputs(self.file_text(row), language)[start:end]
+
+    def file_text(self, row: int) -> bytes:
+        """The whole file as it was when it was indexed, with a notebook's outputs."""
         path = self.segment.paths[row]
         if self.buffers is not None:
-            return self.buffers[path][start:end]
-        location, stamp = self.root + os.sep + path, self.stamps.item(row)
-        if stamp and self.verbatim.item(row) and (span := read_span(location, stamp, start, end)) is not None:
-            return span
+            return self.buffers[path]
         # Two bytes on disk may stand for one here, and a mark may precede them.
-        text = read_source(location, 4 * self.segment.sizes.item(row) + 4).text
+        text = read_source(self.root + os.sep + path, 4 * self.segment.sizes.item(row) + 4).text
         if digest_of(text) != self.segment.digests.item(row):
             raise StaleError(self.root, path)
-        return text[start:end]
+        return text
 
 
 def without(segments: Iterable[LiveSegment], paths: Collection[str]) -> list[LiveSegment]:

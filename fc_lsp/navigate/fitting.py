@@ -56,9 +56,8 @@ def _ending(shortened: int, left_out: int) -> str:
 
 def _heading(hit: Hit, name_path: PathNamer) -> str:
     title = "" if hit.kind is Kind.FILE else f" {hit.title}"
-    return (
-        f"{name_path(hit.root, hit.path)}:{hit.start_line}-{hit.end_line}{title}{' [deep]' * (hit.source == 'remote')}"
-    )
+    marks = (f" ({hit.cell})" if hit.cell else "") + " [deep]" * (hit.source == "remote")
+    return f"{name_path(hit.root, hit.path)}:{hit.start_line}-{hit.end_line}{title}{marks}"
 
 
 def _code(hit: Hit) -> list[str]:
@@ -74,11 +73,11 @@ def _summary(hit: Hit, heading: str) -> str:
 
 def _part(hit: Hit, name_path: PathNamer, room: float) -> list[str]:
     """As much of a hit as fits, from its best line on."""
-    lines = hit.preview.split("\n")[hit.cursor_line - hit.start_line :]
+    above = hit.cell.line - hit.cell.preview_line if hit.cell else hit.cursor_line - hit.start_line
+    lines = hit.preview.split("\n")[above:]
     while lines:
-        part = msgspec.structs.replace(
-            hit, start_line=hit.cursor_line, end_line=hit.cursor_line + len(lines) - 1, preview="\n".join(lines)
-        )
+        last = min(hit.cursor_line + len(lines) - 1, hit.end_line)
+        part = msgspec.structs.replace(hit, start_line=hit.cursor_line, end_line=last, preview="\n".join(lines))
         if size(block := [_heading(part, name_path), *_code(part), ""]) <= room:
             return block
         lines.pop()

@@ -54,6 +54,7 @@ def uses_text(result: SearchResult, name_path: PathNamer, room: float) -> str:
 
 def _use_line(hit: Hit) -> str:
     around = "" if hit.kind is Kind.FILE else f" {'of' if _is_named_here(hit) else 'in'} {hit.title}"
+    around += f" ({hit.cell})" if hit.cell else ""
     return f"  {hit.cursor_line} {hit.use}{around}: {excerpt(hit.cursor_line_text, hit.selection[0], _LINE_CHARACTERS)}"
 
 

@@ -45,10 +45,11 @@ class Wire:
         return {"files": files}
 
     def location(self, hit: Hit) -> Json:
-        end = width(hit.last_line_text, self.encoding)
+        end = width(hit.as_in_file().last_line_text, self.encoding)
         return {"uri": self.uri_of(hit.root, hit.path), "range": _range(hit.start_line, 0, hit.end_line, end)}
 
     def selection(self, hit: Hit) -> Json:
+        hit = hit.as_in_file()
         start, end = self._columns(hit, hit.selection)
         return _range(hit.cursor_line, start, hit.cursor_line, end)
 
@@ -62,6 +63,7 @@ class Wire:
         )
 
     def _hit(self, hit: Hit) -> Json:
+        hit = hit.as_in_file()
         value = {
             "location": self.location(hit),
             "selectionRange": self.selection(hit),
@@ -76,6 +78,8 @@ class Wire:
             "preview": hit.preview,
             "source": hit.source,
         }
+        if hit.cell is not None:
+            value |= {"cell": hit.cell.number, "cellLine": hit.cell.line}
         if hit.use is not None:
             value["use"] = hit.use
         if hit.explain is not None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from fc_lsp.search.cells import with_cell
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.indexed_file import IndexedFile
 from fc_lsp.search.marks import marks
@@ -57,7 +58,7 @@ def hits_at(
             first += 1
             del lines[0]
         earlier.append((first, first + len(lines) - 1))
-        hits.append(make_hit(indexed, number, first, lines, spot, stems))
+        hits.append(with_cell(make_hit(indexed, number, first, lines, spot, stems), indexed))
         if len(hits) == limit:
             break
     return hits

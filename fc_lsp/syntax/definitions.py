@@ -1,6 +1,7 @@
 """A definition, and how those of one file nest."""
 
 from dataclasses import dataclass
+from math import inf
 
 from fc_lsp.types import FUNCTION_KINDS, MEMBER_KINDS, TYPE_KINDS, VALUE_KINDS, Kind
 
@@ -9,7 +10,6 @@ MAX_NAME = 120
 MAX_MEMBERS = 20_000
 _MAX_OWNER = 200
 _NOT_OWNERS_OF_FIELDS = FUNCTION_KINDS | {Kind.KEY}
-_UNKNOWN = (1 << 62, 1 << 62)
 
 
 @dataclass(slots=True)
@@ -23,7 +23,7 @@ class Definition:
     owner: str
     kind: Kind
     defines: bool = True  # False for a prototype, or a block that extends a type.
-    offsets: tuple[int, int] = _UNKNOWN  # Of its node, which tell how definitions on one line nest.
+    offsets: tuple[int, int] | None = None  # Of its node. They tell how definitions on one line nest.
     parent: int = -1
     is_assignment: bool = False  # Then it counts only if it is the first of its name.
 
@@ -39,7 +39,7 @@ def nest(found: list[Definition], join_clauses: bool) -> list[Definition]:
     enclosing: list[int] = []
     members = 0
     assigned: set[tuple[str, str]] = set()
-    for each in sorted(found, key=lambda each: (each.first, -each.last, each.offsets[0])):
+    for each in sorted(found, key=lambda each: (each.first, -each.last, each.offsets[0] if each.offsets else inf)):
         while enclosing and not _encloses(nested[enclosing[-1]], each):
             enclosing.pop()
         each.parent = enclosing[-1] if enclosing else -1
@@ -51,6 +51,14 @@ def nest(found: list[Definition], join_clauses: bool) -> list[Definition]:
         if each.kind is Kind.FUNCTION and each.owner and not (enclosing and nested[each.parent].kind is Kind.MODULE):
             each.kind = Kind.METHOD
         if each.is_assignment and ((each.owner, each.name) in assigned or (each.kind is Kind.FIELD and not each.owner)):
+            continue
+        # Where the grammar has missed a function, it has taken its variables for the file's.
+        if (
+            each.kind is Kind.VARIABLE
+            and not each.is_assignment
+            and enclosing
+            and nested[each.parent].kind in FUNCTION_KINDS
+        ):
             continue
         if each.kind in MEMBER_KINDS and (members := members + 1) > MAX_MEMBERS:
             continue
@@ -65,7 +73,7 @@ def _encloses(outer: Definition, inner: Definition) -> bool:
     if outer.last != inner.last or inner.last > outer.first < inner.first:
         return outer.last >= inner.last
     # They may stand side by side, as in `int x, y`.
-    if _UNKNOWN in (outer.offsets, inner.offsets):
+    if not outer.offsets or not inner.offsets:
         return outer.kind not in VALUE_KINDS
     return outer.offsets != inner.offsets and inner.offsets[1] <= outer.offsets[1]
 

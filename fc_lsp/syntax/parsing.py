@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from itertools import accumulate
 from typing import NamedTuple
 
 from fc_lsp.syntax import semble_parts
 from fc_lsp.syntax.definitions import Definition, nest
 from fc_lsp.syntax.keywords import by_keywords, by_patterns
 from fc_lsp.syntax.languages import rules_of
+from fc_lsp.syntax.notebooks import MAGIC_LINE, NOTEBOOK, cells, without_outputs
 from fc_lsp.syntax.rules import Embedded, Rules
 from fc_lsp.syntax.skimming import blanked, ranges_to_parse
 from fc_lsp.syntax.walk import Walk
@@ -22,7 +24,9 @@ class Parsed(NamedTuple):
 
 
 def parse(text: bytes, language: str, use_grammar: bool) -> Parsed:
-    found, chunk_starts = _find(text, language, use_grammar, 0)
+    found, chunk_starts = (
+        _in_cells(text, use_grammar) if language == NOTEBOOK else _find(text, language, use_grammar, 0)
+    )
     return Parsed(nest(found, rules_of(language).has_clauses), chunk_starts)
 
 
@@ -60,6 +64,22 @@ def _by_text(text: bytes, rules: Rules, known: list[Definition], unparsed: list[
     return found
 
 
+def _in_cells(notebook: bytes, use_grammar: bool) -> Parsed:
+    """Each cell is parsed alone and starts a chunk. Offsets are those of the text without outputs."""
+    whole, passed = Parsed([], []), 0
+    line_starts = [0, *accumulate(len(line) + 1 for line in without_outputs(notebook, NOTEBOOK).split(b"\n"))]
+    for cell in cells(notebook):
+        source = "\n".join(line.text for line in cell.lines).encode()
+        for each in _find(blanked(source, (MAGIC_LINE,)), cell.language, use_grammar, 1).definitions:
+            lines = (each.first, each.last, each.name_line)
+            each.first, each.last, each.name_line = (cell.lines[min(at, len(cell.lines) - 1)].file_line for at in lines)
+            each.offsets = each.offsets and (passed + each.offsets[0], passed + each.offsets[1])
+            whole.definitions.append(each)
+        whole.chunk_starts.append(line_starts[cell.lines[0].file_line])
+        passed += len(source)
+    return whole
+
+
 def _in_parts(text: bytes, parts: Iterable[Embedded], use_grammar: bool, depth: int) -> Parsed:
     whole = Parsed([], [])
     line, counted = 0, 0
@@ -68,6 +88,7 @@ def _in_parts(text: bytes, parts: Iterable[Embedded], use_grammar: bool, depth: 
         found, chunk_starts = _find(text[start:end], language, use_grammar, depth)
         for each in found:
             each.first, each.last, each.name_line = each.first + line, each.last + line, each.name_line + line
+            each.offsets = each.offsets and (start + each.offsets[0], start + each.offsets[1])
         whole.definitions.extend(found)
         whole.chunk_starts.extend(start + offset for offset in chunk_starts)
     return whole

@@ -89,7 +89,7 @@ class Walk:
 
     def _scope_inside(self, reading: Reading, inside: "Node", scope: Scope, more_lines: int) -> Scope | None:
         """None if it can hold no definition that counts."""
-        if reading.name is not None and reading.kind in _HOLDERS:
+        if reading.kind in _HOLDERS:
             return Scope(scope.text, type_kind=reading.kind)
         if reading.kind in VALUE_KINDS:
             passage = self._rules.nodes.get(inside.type)

@@ -29,6 +29,7 @@ from fc_lsp.navigate.uses.finding import uses
 from fc_lsp.navigate.uses.names import parse_name
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.postings import Postings
+from fc_lsp.syntax.notebooks import NOTEBOOK, NOTEBOOK_SOURCE
 from fc_lsp.types import CONTENTS, Kind
 
 _T = TypeVar("_T")
@@ -108,6 +109,7 @@ class Index:
                 live[row] = digest_of(text) == each.segment.digests.item(row)
                 if not live[row]:
                     content = CONTENTS[each.segment.files.item(row, FileField.CONTENT)]
+                    language = NOTEBOOK_SOURCE if language == NOTEBOOK else language
                     changed.setdefault(each.root, []).append(Task(path, language, content, len(text), text=text))
             segments.append(replace(each, live=live, buffers=_Texts(self._codebase, each.root, each.segment)))
         for root, tasks in changed.items():

@@ -57,6 +57,9 @@ class Sending:
         if folder.scope.judge(path, is_folder=False)[0] or self._is_denied(path, folder):
             return None
         language = self._languages.sendable(name)
+        # Read as any other type, a notebook would take its outputs along.
+        if name.lower().endswith(".ipynb") and language != "notebook":
+            return None
         if language is None or tiers_by_name(path, language, self._languages.content(language)) == ("data",):
             return None
         return language

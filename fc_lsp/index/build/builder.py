@@ -17,6 +17,7 @@ from fc_lsp.index.build.vectors import embed_batch
 from fc_lsp.index.build.vocabulary import Vocabulary
 from fc_lsp.index.roles import known_name
 from fc_lsp.index.segment import IMPORT_BITS, Segment, starts_of
+from fc_lsp.syntax.notebooks import without_outputs
 from fc_lsp.syntax.parsing import Parsed
 from fc_lsp.types import CONTENTS, Content
 
@@ -31,7 +32,7 @@ class Document(NamedTuple):
 
 
 def build_segment(documents: Sequence[Document], model: Model | None) -> Segment:
-    texts = [document.text for document in documents]
+    texts = [without_outputs(document.text, document.language) for document in documents]
     languages = [document.language for document in documents]
     paths = [document.path for document in documents]
     lines = Lines(texts, languages)
@@ -59,8 +60,8 @@ def build_segment(documents: Sequence[Document], model: Model | None) -> Segment
         model=model.digest if model else "",
         paths=paths,
         languages=languages,
-        digests=np.array([digest_of(text) for text in texts], np.uint64),
-        sizes=np.array([len(text) for text in texts], np.int64),
+        digests=np.array([digest_of(document.text) for document in documents], np.uint64),
+        sizes=np.array([len(document.text) for document in documents], np.int64),
         files=_table(file_table),
         file_name_hashes=_name_hashes(vocabulary, name_lines[:-1]),
         name_hashes=_name_hashes(vocabulary, np.arange(lines.count, name_lines[0])),

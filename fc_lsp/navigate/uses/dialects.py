@@ -153,7 +153,7 @@ _FAMILIES = {
         preamble=_UP_TO_PHP,
         call_before=_NEW,
     ): "php hack",
-    _PYTHON: "python starlark gdscript mojo snakemake meson nim",
+    _PYTHON: "python starlark gdscript mojo snakemake meson nim notebook notebook-source",
     _RUBY: "ruby crystal",
     Dialect(
         (_HASH, _between('~S"""', '"""'), _SINGLE_IN_PROSE),

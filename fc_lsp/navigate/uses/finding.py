@@ -15,6 +15,7 @@ from fc_lsp.index.roles import ASIDE, FileRole
 from fc_lsp.navigate.uses.marking import Marker
 from fc_lsp.navigate.uses.names import Name
 from fc_lsp.notices import Code, notice
+from fc_lsp.search.cells import with_cell
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.postings import Postings
 from fc_lsp.types import FUNCTION_KINDS, PREVIEW_CHARACTERS, Hit, Kind, SearchResult, Use
@@ -194,7 +195,7 @@ def _first_hits(lines: list[_Found], length: int, names_a_function: bool, count:
 
 def _hit(use: Use, at: int, holder: _Holder, line: _Line, length: int) -> Hit:
     indexed, text, around = holder.indexed, holder.text[line.start : line.end], holder.around(line)
-    return Hit(
+    hit = Hit(
         root=indexed.part.root,
         path=holder.path,
         start_line=line.number + 1,
@@ -209,3 +210,4 @@ def _hit(use: Use, at: int, holder: _Holder, line: _Line, length: int) -> Hit:
         preview=text[:PREVIEW_CHARACTERS],
         use=use,
     )
+    return with_cell(hit, indexed)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import takewhile
+from typing import NamedTuple
 
 from fc_lsp.index.packed import is_seen
 from fc_lsp.index.roles import ASIDE
@@ -10,7 +11,7 @@ from fc_lsp.index.segment import Seen
 from fc_lsp.index.terms import key_hashes, lower_words, term_keys, whole_of
 from fc_lsp.search.context import Context
 from fc_lsp.search.exact.match import Exact
-from fc_lsp.search.indexed_file import DefinitionRow, IndexedFile
+from fc_lsp.search.indexed_file import DefinitionRow
 from fc_lsp.search.postings import best
 from fc_lsp.types import MEMBER_KINDS, TYPE_KINDS, VALUE_KINDS, Kind
 
@@ -18,6 +19,20 @@ _MAX_NAMESAKES = 50
 # A file of settings or translations may repeat a key under this many owners.
 _MAX_OWNED_NAMESAKES = 2000
 _OWNER_MARK = re.compile(r"[.:]")
+# These follow a type or function of their name in any casing, unless that is in a test or other code aside.
+_GIVE_WAY = (Kind.FIELD, Kind.KEY)
+
+
+class _Namesake(NamedTuple):
+    file: int
+    number: int
+    row: DefinitionRow
+    name: str
+    words: list[str]
+    shared_owners: int
+    owner_in_path: bool
+    is_aside: bool
+    holder: int | None  # The kind of its parent.
 
 
 def find(context: Context) -> list[Exact]:
@@ -39,63 +54,72 @@ def find(context: Context) -> list[Exact]:
 
 def _in_files(context: Context, stem: str, files: list[int], with_members: bool) -> Iterator[Exact]:
     """The definitions in those files whose whole name has that stem."""
-    corpus, query = context.corpus, context.query
+    query = context.query
     *written_owners, name = query.symbol or [""]
     wanted = key_hashes(term_keys([stem]))[0]
     words = lower_words(name) or query.subject
     owners = [whole_of(each) for each in written_owners]
-    for file in files:
-        indexed = corpus.file(file)
-        is_aside = bool(corpus.roles.item(file) & ASIDE & ~query.roles)
-        owner_in_path = bool(owners) and owners[-1] in map(whole_of, re.split(r"[/.]", corpus.path(file)))
-        for number in _namesakes(indexed, wanted, owners):
-            row = indexed.definition(number)
-            if row.kind in MEMBER_KINDS and not with_members:
-                continue
-            title, own_name = indexed.title(number)
-            own_words, is_value = lower_words(own_name), row.kind in VALUE_KINDS
-            shared_owners = _shared_owners(title, owners)
-            # `os.path` does not mean every key that is called `path`.
-            if row.kind == Kind.KEY and owners and len(words) == 1 and not (shared_owners or owner_in_path):
-                continue
-            is_local = row.parent >= 0 and indexed.definition(indexed.first + row.parent).kind not in TYPE_KINDS
-            precedence = (
-                _likeness(own_words, words),
-                shared_owners,
-                owner_in_path and not shared_owners,
-                _standing(row, own_name == name, is_aside),
-                not is_aside,
-                not is_value,
-                row.kind not in MEMBER_KINDS,
-                row.kind != Kind.KEY,
-                not is_local,
-                row.kind != Kind.CONSTRUCTOR,
-            )
-            # A phrase or a lone word may be a topic rather than a name.
-            is_lone_word = not owners and len(words) == 1 and len(own_words) < 2
-            is_loose = own_name != name or (name.islower() and (is_aside or is_value))
-            if is_lone_word and is_loose and row.kind in MEMBER_KINDS:
-                continue
-            yield Exact(
-                file,
-                row.name_line,
-                "definition",
-                precedence,
-                focus=own_name,
-                definition=number,
-                is_type=row.kind in TYPE_KINDS,
-                length=row.last_line - row.first_line,
-                is_topic=not name or (is_lone_word and is_loose),
-            )
+    namesakes = [each for file in files for each in _namesakes(context, file, wanted, owners, with_members)]
+    rivals = [
+        each
+        for each in namesakes
+        if each.row.kind not in VALUE_KINDS and not each.is_aside and _likeness(each.words, words) == 1
+    ]
+    # Of several implementations none is the definition, but the interface that declares them is.
+    implementations = sum(each.name == name and each.row.defines and each.holder != Kind.INTERFACE for each in rivals)
+    for file, number, row, own_name, own_words, shared_owners, owner_in_path, is_aside, holder in namesakes:
+        is_value = row.kind in VALUE_KINDS
+        # `os.path` does not mean every key that is called `path`.
+        if row.kind == Kind.KEY and owners and len(words) == 1 and not (shared_owners or owner_in_path):
+            continue
+        precedence = (
+            _likeness(own_words, words),
+            shared_owners,
+            owner_in_path and not shared_owners,
+            row.defines and not (row.kind in _GIVE_WAY and rivals),
+            own_name == name,
+            not is_aside,
+            not is_value,
+            row.kind not in MEMBER_KINDS,
+            row.kind != Kind.KEY,
+            holder == Kind.INTERFACE and row.kind == Kind.METHOD and implementations > 1,
+            holder is None or holder in TYPE_KINDS,
+            row.kind != Kind.CONSTRUCTOR,
+        )
+        # A phrase or a lone word may be a topic rather than a name.
+        is_lone_word = not owners and len(words) == 1 and len(own_words) < 2
+        is_loose = own_name != name or (name.islower() and (is_aside or is_value))
+        if is_lone_word and is_loose and row.kind in MEMBER_KINDS:
+            continue
+        yield Exact(
+            file,
+            row.name_line,
+            "definition",
+            precedence,
+            focus=own_name,
+            definition=number,
+            is_type=row.kind in TYPE_KINDS,
+            length=row.last_line - row.first_line,
+            is_topic=not name or (is_lone_word and is_loose),
+        )
 
 
-def _namesakes(indexed: IndexedFile, wanted: int, owners: list[str]) -> list[int]:
+def _namesakes(context: Context, file: int, wanted: int, owners: list[str], with_members: bool) -> Iterator[_Namesake]:
     """The definitions whose names have that hash. If there are too many, those with the right owners come first."""
+    corpus, indexed = context.corpus, context.corpus.file(file)
     hashes = indexed.part.segment.name_hashes[indexed.first : indexed.end]
     numbers: list[int] = (indexed.first + (hashes == wanted).nonzero()[0][:_MAX_OWNED_NAMESAKES]).tolist()
     if owners and len(numbers) > _MAX_NAMESAKES:
         numbers.sort(key=lambda number: -_shared_owners(indexed.title(number)[0], owners))
-    return numbers[:_MAX_NAMESAKES]
+    is_aside = bool(corpus.roles.item(file) & ASIDE & ~context.query.roles)
+    owner_in_path = bool(owners) and owners[-1] in map(whole_of, re.split(r"[/.]", corpus.path(file)))
+    for number in numbers[:_MAX_NAMESAKES]:
+        row = indexed.definition(number)
+        if with_members or row.kind not in MEMBER_KINDS:
+            title, name = indexed.title(number)
+            holder = indexed.definition(indexed.first + row.parent).kind if row.parent >= 0 else None
+            shared_owners = _shared_owners(title, owners)
+            yield _Namesake(file, number, row, name, lower_words(name), shared_owners, owner_in_path, is_aside, holder)
 
 
 def _shared_owners(title: str, asked: list[str]) -> int:
@@ -104,17 +128,6 @@ def _shared_owners(title: str, asked: list[str]) -> int:
         return 0
     pairs = zip(reversed(_OWNER_MARK.split(title)[:-1]), reversed(asked), strict=False)
     return sum(1 for _ in takewhile(lambda pair: whole_of(pair[0]) == pair[1], pairs))
-
-
-def _standing(row: DefinitionRow, is_spelt_so: bool, is_aside: bool) -> int:
-    """The query's own casing goes first, except that a field or key follows a type or function in any casing."""
-    if row.kind in (Kind.FIELD, Kind.KEY):
-        return 2 if is_spelt_so else 0
-    if not row.defines:
-        return 3 if is_spelt_so else 0
-    if is_spelt_so:
-        return 5
-    return 1 if is_aside or row.kind in VALUE_KINDS else 4
 
 
 def _likeness(own: list[str], asked: list[str]) -> float:

@@ -27,6 +27,7 @@ from fc_lsp.syntax.languages.common import (
     quoting,
     table,
 )
+from fc_lsp.syntax.notebooks import NOTEBOOK, NOTEBOOK_SOURCE
 from fc_lsp.syntax.readers import (
     binding,
     field_kind,
@@ -146,6 +147,7 @@ TABLES = {
         local_definitions=rb"\n\s++(?:async )?(?:def|class) ",
         line_patterns=(LinePattern(Kind.FIELD, rb"self\.(\w++)(?:: [^\n=]++| )= "),),
     ),
+    **dict.fromkeys((NOTEBOOK, NOTEBOOK_SOURCE), table(quoting=_STARLARK.quoting, comment_marks=(b"#", b"//", b"--"))),
     "r": table({binding: "binary_operator"}, imports=rb"(?:library|require|source)\(", local_definitions=ANYWHERE),
     "ruby": table(
         {

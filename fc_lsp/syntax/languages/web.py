@@ -18,6 +18,7 @@ from fc_lsp.syntax.languages.common import (
 from fc_lsp.syntax.readers import (
     attribute,
     binding,
+    child_of_type,
     key,
     several,
     spelling,
@@ -66,6 +67,12 @@ def _destructured(pattern: "Node") -> "Iterator[Node]":
             pending += reversed(node.named_children)
 
 
+def _property(node: "Node", scope: Scope) -> Reading:
+    """`run: () => void` declares a method, as `run(): void` does."""
+    annotation = node.child_by_field_name("type")
+    return (FUNCTION if annotation and child_of_type(annotation, "function_type") else FIELD)(node, scope)
+
+
 def _enum_members(body: "Node", scope: Scope) -> Reading:
     members = (each for each in body.named_children if each.type != "comment")
     return several(
@@ -106,7 +113,7 @@ _TSX = table(
         MODULE: "internal_module",
         with_parameters(FUNCTION, rb"\b(?:public|protected|private|readonly) "): "method_definition",
         attribute: "field_definition public_field_definition",
-        FIELD: "property_signature",
+        _property: "property_signature",
         _enum_members: "enum_body",
         _function_expression: "function_expression",
         _variable: "variable_declarator",

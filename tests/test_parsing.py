@@ -559,6 +559,7 @@ a.b: 1
     key jobs 7-12; key jobs.lint 8-12; key jobs.lint.steps 9-12; key jobs.lint.steps.run 10-11;
     key jobs.lint.steps.on-error 12; key a.b 14""",
 )
+case("yaml with tabs and a no-break space", "a:\n\tb:\u00a01\n", "key a 1-2; key a.b 2")
 case(
     "json",
     """\

@@ -25,8 +25,8 @@ _IN_BRACKETS = rb"""
 # Indentation (1), a key (2) and what opens its value (3); or the start of another document.
 _YAML_KEY = (
     rb"""\n(?:
-    (\ *+(?:-\ +)*+) (%b | [\w/.$\x80-\xff][^\s:]*+(?:(?::|\ +(?!\#))[^\s:]++)*+) \ *+:
-        (?: [ \t]+(?:[&!]\S*+\ *+)?([|>\[]|\{(?![{%%]))? | (?=\n|\Z) )
+    ([ \t]*+(?:-\ +)*+) (%b | [\w/.$\x80-\xff][^\s:]*+(?:(?::|\ +(?!\#))[^\s:]++)*+) \ *+:
+        (?: (?:[ \t]|\xc2\xa0)++(?:[&!]\S*+\ *+)?([|>\[]|\{(?![{%%]))? | (?=\n|\Z) )
     | ---(?!\S) )"""
     % _QUOTED
 )
@@ -137,7 +137,7 @@ def yaml_keys(text: bytes) -> list[Definition]:
         if match[2]:
             keys.open(indent, match[2], match.start(2))
         if match[3] in (b"|", b">"):
-            keys.skip(rb"[^\n]*+(?:\n(?: {%d}[^\n]*+| *+(?=\n)))*+" % (indent + 1))
+            keys.skip(rb"[^\n]*+(?:\n(?:[ \t]{%d}[^\n]*+|[ \t]*+(?=\n)))*+" % (indent + 1))
         elif match[3]:
             keys.read_brackets(indent)
     return keys.finish()

@@ -48,18 +48,14 @@ def nest(found: list[Definition], join_clauses: bool) -> list[Definition]:
             continue
         if not each.owner and enclosing:
             each.owner = _owner(each, nested)[-_MAX_OWNER:]
-        if each.kind is Kind.FUNCTION and each.owner and not (enclosing and nested[each.parent].kind is Kind.MODULE):
+        holder = nested[each.parent].kind if enclosing else None
+        if each.kind is Kind.FUNCTION and each.owner and holder is not Kind.MODULE:
             each.kind = Kind.METHOD
-        if each.is_assignment and ((each.owner, each.name) in assigned or (each.kind is Kind.FIELD and not each.owner)):
-            continue
-        # Where the grammar has missed a function, it has taken its variables for the file's.
-        if (
-            each.kind is Kind.VARIABLE
-            and not each.is_assignment
-            and enclosing
-            and nested[each.parent].kind in FUNCTION_KINDS
-        ):
-            continue
+        if each.is_assignment:
+            if (each.owner, each.name) in assigned or (each.kind is Kind.FIELD and not each.owner):
+                continue
+        elif holder in FUNCTION_KINDS and each.kind is Kind.VARIABLE:
+            continue  # The grammar has missed the function, and taken its variables for the file's.
         if each.kind in MEMBER_KINDS and (members := members + 1) > MAX_MEMBERS:
             continue
         if each.kind in VALUE_KINDS and each.kind is not Kind.KEY:
@@ -70,9 +66,11 @@ def nest(found: list[Definition], join_clauses: bool) -> list[Definition]:
 
 
 def _encloses(outer: Definition, inner: Definition) -> bool:
-    if outer.last != inner.last or inner.last > outer.first < inner.first:
-        return outer.last >= inner.last
-    # They may stand side by side, as in `int x, y`.
+    if outer.last != inner.last:
+        return outer.last > inner.last
+    if outer.first < inner.first:
+        return True
+    # On the same lines they may stand side by side, as in `int x, y`.
     if not outer.offsets or not inner.offsets:
         return outer.kind not in VALUE_KINDS
     return outer.offsets != inner.offsets and inner.offsets[1] <= outer.offsets[1]

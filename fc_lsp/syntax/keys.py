@@ -25,7 +25,7 @@ _IN_BRACKETS = rb"""
 # Indentation (1), a key (2) and what opens its value (3); or the start of another document.
 _YAML_KEY = (
     rb"""\n(?:
-    ([ \t]*+(?:-\ +)*+) (%b | [\w/.$\x80-\xff][^\s:]*+(?:(?::|\ +(?!\#))[^\s:]++)*+) \ *+:
+    ([ \t]*+(?:-\ +)*+) (%b | [\w/.$\x80-\xff][^\s:]*+(?:(?::(?!\xc2\xa0)|\ +(?!\#))[^\s:]++)*+) \ *+:
         (?: (?:[ \t]|\xc2\xa0)++(?:[&!]\S*+\ *+)?([|>\[]|\{(?![{%%]))? | (?=\n|\Z) )
     | ---(?!\S) )"""
     % _QUOTED

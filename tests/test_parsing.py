@@ -560,6 +560,8 @@ a.b: 1
     key jobs.lint.steps.on-error 12; key a.b 14""",
 )
 case("yaml with tabs and a no-break space", "a:\n\tb:\u00a01\n", "key a 1-2; key a.b 2")
+case("markdown", "Words.\n\n# Top\n\n## Part\n", "string Top 3-5; string Part 5")
+case("markdown underlined", "Top\n===\n\nWords.\n", "string Top 1-4")
 case(
     "json",
     """\

@@ -69,8 +69,8 @@ def _in_files(context: Context, stem: str, files: list[int], with_members: bool)
     implementations = sum(each.name == name and each.row.defines and each.holder != Kind.INTERFACE for each in rivals)
     for file, number, row, own_name, own_words, shared_owners, owner_in_path, is_aside, holder in namesakes:
         is_value = row.kind in VALUE_KINDS
-        # `os.path` does not mean every key that is called `path`.
-        if row.kind == Kind.KEY and owners and len(words) == 1 and not (shared_owners or owner_in_path):
+        # `os.path` does not mean every key or field that is called `path`.
+        if row.kind in MEMBER_KINDS and owners and len(words) == 1 and not (shared_owners or owner_in_path):
             continue
         precedence = (
             _likeness(own_words, words),

@@ -31,5 +31,4 @@ def _line_of(site: Site, spoken: list[tuple[int, int]]) -> int:
     """A line number without a function cannot be checked, but a message from the same file shows where it went."""
     told = site.line or 0
     lines = [line for file, line in spoken if file == site.file and not site.mention.function.name]
-    nearest = min(lines, key=lambda line: abs(line - told), default=told)
-    return told if abs(nearest - told) <= CALL_LINES else nearest
+    return told if any(abs(line - told) <= CALL_LINES for line in lines) else next(iter(lines), told)

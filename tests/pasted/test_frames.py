@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from tests.pasted.project import exact_places, places
+from tests.pasted.project import FILES, exact_places, places
 from tests.pasted.traces import GO, JAVA, NODE, PYTHON, TRACES
 
 VIEWS = "shop/api/views.py"
@@ -58,6 +58,9 @@ def test_a_trace_bears_what_terminals_and_loggers_do_to_it(editor, name, manglin
         ("/opt/shop/shop/api/views.py", f"{VIEWS}:1"),
         ("why is api/views.py:10 slow", f"{VIEWS}:10"),
         ("shop/models.py:600: error: Incompatible return value", "shop/models.py:600"),
+        ("shop/models.py:600: error: FIELD_12 = 12 is wrong", "shop/models.py:600"),
+        ("/opt/go/src/example.com/shop/internal/till/till.go:10 +0x1d", "internal/till/till.go:10"),
+        ("/var/jenkins/shop@2/native/till.c:10:5: error: no", "native/till.c:10"),
         ("shop/models.py:600:5: E501 Line too long", "shop/models.py:600"),
         ("shop/models.py:9: warning: unused\nshop/models.py:600: error: wrong", "shop/models.py:600"),
         ("> /srv/shop/api/views.py(10)pay()", f"{VIEWS}:10"),
@@ -97,6 +100,9 @@ def test_a_single_place_is_the_first_hit(editor, query, place):
         "a.org/till.(*Till).charge(0x1)\n\t/root/go/pkg/mod/a.org/money@v1.2.0/till/till.go:6 +0x1d",
         "0: core::option::unwrap\n   at /rustc/90b35a62/library/core/src/option.rs:6:5",
         "0: money::charge\n   at /root/.cargo/registry/src/index-6f17/money-1.0.2/src/till.rs:6:5",
+        "thread 'main' panicked at library/core/src/option.rs:6:5:",
+        "(elixir 1.15.0) lib/router.ex:6: Router.call/2",
+        "/home/ann/scratch/models.py:9000: error: no",
         "https://github.com/other/thing/blob/main/thing/views.py#L6",
     ],
 )
@@ -146,3 +152,17 @@ def test_a_report_around_a_trace_is_ranked_rather_than_answered(editor):
     )
     assert exact_places(editor, report) == []
     assert editor.paths(report)
+
+
+@pytest.mark.parametrize(
+    ("path", "frame"),
+    [
+        ("views.py", 'File "/venv/lib/python3.12/site-packages/project/views.py", line 46, in charge'),
+        ("src/shop/views.py", 'File "/venv/lib/python3.12/site-packages/shop/views.py", line 46, in charge'),
+        ("lib/till.js", "at charge (/srv/node_modules/@acme/project/lib/till.js:46:3)"),
+        ("packages/till/lib/till.js", "at charge (/srv/node_modules/till/lib/till.js:46:3)"),
+    ],
+)
+def test_the_workspace_may_be_the_installed_package(box, path, frame):
+    source = FILES[VIEWS if path.endswith(".py") else "web/lib/till.js"]
+    assert exact_places(box.serve({path: source}), frame) == [f"{path}:5"]

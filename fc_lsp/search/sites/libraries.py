@@ -10,17 +10,19 @@ _PACKAGE = re.compile(
     r"""/(?:site|dist)-packages/(?:[^/]+\.egg/)? | /usr/(?:local/)?include/(?!c\+\+/) | /share/lua/[\d.]+/
     | /node_modules/(?:@[^/]+/)?(?P<npm>[^/]+)(?=/)
     | /(?:gems|registry/src/[^/]+)/(?P<gem_or_crate>[^/]+?)-\d[^/]*(?=/)
-    | /(?P<versioned>[^/@]+)(?:/v\d+)?@v?\d[^/]*(?=/)
+    | /(?P<versioned>[^/@]+)(?:/v\d+)?@v?\d+\.[^/]*(?=/)
     | /vendor/(?:[^/]+\.[^/]+/(?:(?<=\.com/)[^/]+/)?|[^/]+/)(?P<vendored>[^/]+)(?=/)
     | /(?:deps|_deps|checkouts)/(?P<dependency>[^/]+)(?=/)""",
     re.VERBOSE,
 )
 _RUNTIME = re.compile(
-    r"""/lib(?:64)?/(?:python|pypy)[\d.]*t?/ | /(?:python[\d.-]*|\w*conda\d?|envs/[^/]+|x64)/lib/ | /lib/ruby/\d
-    | /rustc/\w+/ | /rustlib/ | /(?:local|lib|opt|sdk|files)/go(?:lang)?[\d.-]*/src/ | /go/[\d.]+/\w+/(?:libexec/)?src/
-    | /libexec/src/ | /toolchain@ | /include/c\+\+/ | /sysdeps/ | /(?:libsanitizer|compiler-rt|glibc[^/]*)/ | /msvc/
-    | ^/(?:csu|nptl)/ | ^/internal/(?:modules|process|streams|timers|main|bootstrap)\b.*\.js$ | /share/n?vim/
-    | ^/swift/\w+\.swift$ | \.sdk/""",
+    r"""/lib(?:64)?/(?:python|pypy)[\d.]*t?/ | /(?:python-?\d[\d.-]*|\w*conda\d?|envs/[^/]+|x64)/lib/    # Python
+    | /(?:(?:local|lib|opt|sdk|files)/go(?:lang)?[\d.-]*|go/[\d.]+/\w+|libexec)/src/(?![^/]*\.[^/]*/)  # Go
+    | /toolchain@
+    | /rustc/\w+/ | /rustlib/ | ^/library/(?:core|std|alloc)/src/                                      # Rust
+    | /include/c\+\+/ | /sysdeps/ | /(?:libsanitizer|compiler-rt|glibc[^/]*|msvc)/ | ^/(?:csu|nptl)/   # C and C++
+    | ^/internal/(?:modules|process|streams|timers|main|bootstrap)\b.*\.js$                            # Node
+    | ^/swift/\w+\.swift$ | \.sdk/ | /lib/ruby/\d | /share/n?vim/""",
     re.VERBOSE,
 )
 _GO_RUNTIME = re.compile(

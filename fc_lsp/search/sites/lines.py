@@ -68,14 +68,9 @@ class FrameFile:
         return (echoed or calls or [self.indexed.definition(nearest).name_line])[0]
 
     def _echoed(self, mention: Mention, span: range) -> list[int]:
-        """The lines that the trace shows under the frame. Only Python's show one line, and that the very one."""
-        if not mention.path.endswith(".py"):
-            return []
-        # Echoes end with the message, and notebooks show the lines around too.
-        marked = mention.echo.partition("-> ")[2] if "\n-" in mention.echo else mention.echo
-        echo = "\n".join(marked.split("\n")[: 1 if marked is not mention.echo else 2])
-        sources = ((line, self.lines[line].strip()) for line in span)
-        found = {line: source for line, source in sources if source and source in echo}
+        """The lines whose source Python printed with the frame."""
+        sources = ((line, self.lines[line].strip()) for line in (span if mention.echo else ()))
+        found = {line: source for line, source in sources if source and source in mention.echo}
         if mention.line in found:
             return [mention.line]
         longest = max(map(len, found.values()), default=0)

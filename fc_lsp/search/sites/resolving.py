@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fc_lsp.cancellation import checkpoint
 from fc_lsp.index.roles import ASIDE, FileRole
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.query.pasted.paste import Mention
@@ -46,6 +47,7 @@ def resolve(corpus: Corpus, allowed: NDArray[np.bool_], mentions: Sequence[Menti
     resolver = _Resolver(corpus)
     sites: dict[tuple[int, int | None], Site] = {}
     for mention in mentions[:_MOST_MENTIONS]:
+        checkpoint()
         distance = next(reversed(sites.values())).distance + 1 if sites else 0
         # Filters come last, or a frame in a file that they leave out would land on its namesake.
         for file, line, certainty in resolver.places(mention):
@@ -127,40 +129,48 @@ class _Resolver:
             return file.package == mention.function.package and bool(parts or file.definitions(mention.function))
         if mention.path.endswith(self._corpus.location(candidate.file)):
             return 1
-        agreement = file.agreement(mention)
         if library:
-            return self._is_the_library(library, candidate, agreement)
+            return self._is_the_library(mention, library, candidate)
+        agreement = file.agreement(mention)
         is_whole = shared in (len(parts), len(candidate.parts))
         if mention.is_link:
             return shared == len(candidate.parts)
         if is_whole and shared > 1:
-            return 1
+            return _UNSURE if agreement == Agreement.ABSENT else 1
         if agreement == Agreement.ABSENT:
             return 0
         if is_whole:
             return 1 if len(parts) == 1 or agreement >= Agreement.MOVED else _UNSURE
         # The folders differ, as they do in a container or after a build. A relative path has no such excuse.
         is_relative = not re.match(r"[/~]|\w:|\.\.|\d+/", mention.path)
-        if shared == 1 and is_relative and not candidate.is_compiled and parts[-2] not in candidate.parts:
+        has_folder = parts[-2] in candidate.parts and parts[-2] not in _IMPORT_ROOTS
+        if shared == 1 and is_relative and not (candidate.is_compiled or has_folder):
             return 0
         if agreement >= Agreement.MOVED:
             return 1
-        return _UNSURE if shared > 1 or (is_alone and not mention.function.name) else 0
+        has_line = candidate.is_compiled or (mention.line or 0) < len(file.lines)
+        return _UNSURE if has_line and (shared > 1 or (is_alone and not mention.function.name)) else 0
 
-    def _is_the_library(self, library: Library, candidate: _Candidate, agreement: Agreement) -> bool:
+    def _is_the_library(self, mention: Mention, library: Library, candidate: _Candidate) -> bool:
         """Whether the workspace holds the source of an installed package, or a copy of it."""
-        inner = len(library.inner)
+        inner, root_name = len(library.inner), self._root_name(candidate.file)
+        agreement = self._file(candidate.file).agreement(mention)
         if library.is_runtime or candidate.shared < inner:
-            # A runtime's own repository has the folder that it is installed from.
-            return candidate.shared == len(candidate.parts) > inner and agreement >= Agreement.MOVED
+            if candidate.shared < len(candidate.parts):
+                return False
+            # The workspace has the very folder that marks the runtime, or is itself the installed folder.
+            is_inside = (
+                candidate.shared > inner if library.is_runtime else library.inner[-candidate.shared - 1] == root_name
+            )
+            return is_inside and (agreement >= Agreement.MOVED or not mention.function.name)
         above = candidate.parts[:-inner]
-        if library.name:
-            folder = above[-1] if above else self._root_name(candidate.file)
-            is_named = library.name == folder or (not above and library.name in re.split(r"[-_.]", folder))
-            return is_named or (not above and inner > 1 and agreement == Agreement.IN_PLACE)
-        if agreement == Agreement.ABSENT and inner == 1:
-            return False
-        return not above or above[-1] in _IMPORT_ROOTS or (inner > 1 and agreement == Agreement.IN_PLACE)
+        is_in_place = inner > 1 and agreement == Agreement.IN_PLACE
+        if not library.name:
+            is_importable = not above or above[-1] in _IMPORT_ROOTS
+            return is_in_place or (is_importable and (inner > 1 or agreement != Agreement.ABSENT))
+        if above:
+            return above[-1] == library.name
+        return is_in_place or library.name in (root_name, *re.split(r"[-_.]", root_name))
 
     def _root_name(self, file: int) -> str:
         return re.split(r"[/\\]", self._corpus.locate(file)[0].root.lower())[-1]

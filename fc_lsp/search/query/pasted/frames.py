@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from fc_lsp.search.query.pasted import python
 from fc_lsp.search.query.pasted.functions import function_at, qualified
 from fc_lsp.search.query.pasted.locations import Location, locations_in
 from fc_lsp.search.query.pasted.paste import Function, Mention
 
 # Of more, half are taken from each end: what failed is printed first or last.
 _MOST_LOCATIONS = 1000
-_REACH, _ECHO = 3000, 300
+_REACH, _NEAR = 3000, 300
 # Of the JVM or .NET, built without line numbers.
 _FRAME_WITHOUT_FILE = re.compile(
     r"\bat (?:[\w.@-]*+/){0,2}([\w$`<>+|\[\],]++\.[\w$`<>+|\[\],.]++) ?\([^()\n]{0,300}+\)"
@@ -23,9 +24,6 @@ _BOUNDARY = re.compile(
     r"|(?P<lighter>was the direct cause of|End of inner exception|(?<!\S)Next [\w\\]{1,200}+:)"
     r"|\(most recent call last\)|(?<!\S)_{3,200}+ \S"
 )
-_PYTEST = re.compile(r": ?(?:in \S|[ \t]*+(?:\n|$|_ _)|[A-Z]\w*+[ \t]*+(?:\n|$|[=_-]{3}))")
-_PYTEST_SOURCE = re.compile(r"^>(.*)|\bdef (\w+)\(", re.MULTILINE)
-_NOTEBOOK_LINE = re.compile(r" in [\w<>]+\(.*?-> ?(\d{1,7}) ", re.DOTALL)
 _NUMBERED_FROM = re.compile(r"\d: from $")
 _REMARK_AFTER = re.compile(r":?\s*+-? ?(?:\w*[wW]arning|note|required (?:from|by)|info|hint|In instantiation)\b")
 _REMARK_BEFORE = re.compile(
@@ -62,26 +60,13 @@ def frames_in(text: str) -> list[Frame]:
 
 
 def _frame(location: Location, before: str, after: str) -> Frame:
-    line, echo = location.line, after[:_ECHO]
-    function, calls_next = Function(), False
+    function = Function() if location.line is None else function_at(location.extension, before, after)
+    mention = Mention(location.path, location.line, function, is_link=location.is_link)
+    calls_next = location.extension == "rb" and bool(_NUMBERED_FROM.search(before[-_NEAR:]))
     if location.extension in ("py", "pyx"):
-        if line is None and (arrow := _NOTEBOOK_LINE.match(after)):
-            line, echo = max(int(arrow[1]) - 1, 0), after[arrow.end() :].partition("\n")[0]
-        is_pytest = bool(_PYTEST.match(after))
-        # Only a dump of threads, which has no comma before `in`, starts with the innermost frame.
-        is_dump = before.endswith('File "') and after.startswith(" in ")
-        calls_next = is_pytest or (not is_dump and (before.endswith('File "') or after.startswith((", in ", " in "))))
-        if is_pytest and not after.startswith(": in "):
-            sources = _PYTEST_SOURCE.findall(before)
-            function = Function(next((name for _, name in sources if name), ""))
-            echo = next((source for source, _ in reversed(sources) if source), "")
-    elif location.extension == "rb":
-        calls_next = bool(_NUMBERED_FROM.search(before[-10:]))
-    if line is not None and not function.name:
-        function = function_at(location.extension, before, after)
-    is_remark = not function.name and bool(_REMARK_AFTER.match(after) or _REMARK_BEFORE.search(before[-_ECHO:]))
-    mention = Mention(location.path, line, function, echo=echo, is_link=location.is_link)
-    return Frame(location.start, location.end, mention, calls_next, is_remark)
+        mention, calls_next = python.completed(mention, before, after), python.calls_next(before, after)
+    is_remark = not mention.function.name and (_REMARK_AFTER.match(after) or _REMARK_BEFORE.search(before[-_NEAR:]))
+    return Frame(location.start, location.end, mention, calls_next, bool(is_remark))
 
 
 def _with_php_callers(frames: list[Frame]) -> Iterator[Frame]:

@@ -18,7 +18,7 @@ class Mention(NamedTuple):
     line: int | None = None  # From 0.
     function: Function = Function()
     callee: str = ""  # The name of the function that this frame called.
-    echo: str = ""  # The text beside it, where a trace may show the line's source.
+    echo: str = ""  # Holds the line's source, if the trace shows it.
     is_link: bool = False
 
     @property

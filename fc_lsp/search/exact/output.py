@@ -29,6 +29,6 @@ def find(context: Context) -> list[Exact]:
 
 def _line_of(site: Site, spoken: list[tuple[int, int]]) -> int:
     """A line number without a function cannot be checked, but a message from the same file shows where it went."""
-    told = site.line or 0
     lines = [line for file, line in spoken if file == site.file and not site.mention.function.name]
-    return told if any(abs(line - told) <= CALL_LINES for line in lines) else next(iter(lines), told)
+    has_moved = lines and all(abs(line - (site.mention.line or 0)) > CALL_LINES for line in lines)
+    return lines[0] if has_moved else site.line or 0

@@ -69,10 +69,8 @@ class Corpus:
         url = self.git_url.format(owner=owner, project=project)
         if "://" not in url and Path(url).exists():
             return Path(url)
-        clone = self.work / "clones" / repository.name
-        if not clone.is_dir():
-            log(f"Cloning {url}")
-            git.clone(url, repository.revision, clone)
+        clone = self.work / "clones" / f"{owner}+{project}"
+        git.fetch(url, repository.revision, clone)
         return clone
 
     def labelled_queries(self, repository: Repository) -> list[Query]:

@@ -21,7 +21,7 @@ def run(git_dir: Path, *arguments: str, stdin: bytes = b"") -> bytes:
     return subprocess.run(command, input=stdin, capture_output=True, check=True).stdout
 
 
-def clone(url: str, revision: str, git_dir: Path) -> None:
+def fetch(url: str, revision: str, git_dir: Path) -> None:
     """Fetch a revision with its history into a bare repository, unless it is there already."""
     subprocess.run(["git", "init", "--quiet", "--bare", str(git_dir)], check=True)
     if not run(git_dir, "for-each-ref", reference := f"refs/revisions/{revision}"):

@@ -80,7 +80,7 @@ def test_one_folder_moves_from_commit_to_commit(box):
 
 
 def test_each_kind_of_pasted_text_is_made_and_answered(box):
-    source = 'def {0}(a):\n    b = one(a)\n    c = two(b)\n    log.error("the {0} step gave no result")\n    return three(c)\n'
+    source = 'def {0}(a):\n b = one(a)\n c = two(b)\n log.error("the {0} step gave no result")\n return three(c)\n'
     write_files(box.root, {f"app/{name}.py": source.format(name) for name in ("load", "check", "price", "ship")})
     queries, editor = typed_sets.build(box.root, 1, kinds=pasted_sets.KINDS), box.serve()
     assert [query.kind for query in queries] == list(pasted_sets.KINDS)

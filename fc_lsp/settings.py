@@ -36,7 +36,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     max_files: _Positive = 200_000
     max_cache_bytes: Annotated[int, Meta(ge=0)] = 2_000_000_000
     allow_home_folder: bool = False
-    max_query_length: _Positive = 10_000
+    max_query_length: _Positive = 200_000
     max_results: _Positive = 1_000
     max_message_bytes: _Positive = 64_000_000
     workspace_symbols: bool = True

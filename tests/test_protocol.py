@@ -147,7 +147,7 @@ def test_symbols_can_be_switched_off(box):
         ({"query": "a", "limit": 0}, "limit"),
         ({"query": "a", "limit": "ten"}, "limit"),
         ({"query": "a", "limit": 10**9}, "max_results"),
-        ({"query": "a" * 20_000}, "max_query_length"),
+        ({"query": "a" * 200_001}, "max_query_length"),
         ({"query": "a", "mode": "psychic"}, "psychic"),
         ({"query": "a", "content": "films"}, "films"),
         ({"query": "a in:films"}, "films"),

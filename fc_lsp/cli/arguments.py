@@ -49,7 +49,7 @@ def make_parser(version: str) -> argparse.ArgumentParser:
     search.add_argument(
         "query",
         metavar="QUERY",
-        help='words, a symbol or a "literal", with any of: path:DIR -path:DIR lang:NAME in:docs',
+        help='words, a symbol or a "literal", with any of: path:DIR -path:DIR lang:NAME in:docs; - reads standard input',
     )
     _add_search_options(search)
     search.add_argument(

@@ -3,6 +3,7 @@
 import argparse
 import io
 import os
+import shlex
 import sys
 
 from fc_lsp.errors import UserError
@@ -10,7 +11,9 @@ from fc_lsp.files.git import home, repository_root
 from fc_lsp.files.locations import locate, require_folder, root_of
 from fc_lsp.processes import Worker
 from fc_lsp.settings import Settings, load_settings, narrow_remote, require_valid
-from fc_lsp.text import printable
+from fc_lsp.text import decode, printable
+
+_MOST_BYTES_PER_CHARACTER = 4
 
 
 def run(arguments: argparse.Namespace, refiner_worker: Worker | None) -> int:
@@ -43,15 +46,38 @@ def _search(arguments: argparse.Namespace, refiner_worker: Worker | None) -> int
     refiner = Refiner(warm=refiner_worker)
     if arguments.command == "status" or getattr(arguments, "refine", False):
         refiner.start()
+    if arguments.command == "search" and arguments.query == "-":
+        arguments.query = _read_query(settings.max_query_length)
     from fc_lsp.cli import searching
 
     return searching.run(arguments, folders, settings, refiner)
+
+
+def _read_query(most_characters: int) -> str:
+    """Reads no more than it takes to tell that the query is too long."""
+    if sys.stdin is None:
+        raise UserError("Standard input is closed, so there is no query to read.")
+    if sys.stdin.isatty():
+        print(f"Paste the query, then press {'Ctrl+Z and Enter' if os.name == 'nt' else 'Ctrl+D'}.", file=sys.stderr)
+    return decode(sys.stdin.buffer.read(_MOST_BYTES_PER_CHARACTER * (most_characters + 2)))
+
+
+def _refuse_unquoted_query(query: str, paths: list[str]) -> None:
+    """`search login limit` takes `limit` for a folder."""
+    words = [path for path in paths if not os.path.lexists(path)]
+    if words and query != "-" and not os.path.dirname(words[0]):
+        meant = shlex.quote(" ".join([query, *words]))
+        raise UserError(
+            f"There is no folder {words[0]}. To search for several words, quote them: fc-lsp search {meant}"
+        )
 
 
 def _searched_folders(arguments: argparse.Namespace) -> list[str]:
     """An outline's folder follows from its file, which is made absolute here."""
     if arguments.command == "status":
         return [folder_of(arguments.path)]
+    if arguments.command == "search":
+        _refuse_unquoted_query(arguments.query, arguments.paths)
     if arguments.command != "outline":
         return [folder_of(path) for path in arguments.paths or [None]]
     usual = folder_of(None)

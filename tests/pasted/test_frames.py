@@ -134,7 +134,7 @@ def python_trace(path):
         (f"10:00:01 ERROR shop/models.py:20 request failed\n{PYTHON}", f"{VIEWS}:6"),
         (PYTHON[150:-30], f"{VIEWS}:6"),
         (GO.partition("+0x1d")[0], "internal/till/till.go:6"),
-        (f"{PYTHON}\n\nDuring handling of the above exception, another exception occurred:\n\n" * 15, f"{VIEWS}:6"),
+        (f"{PYTHON}\n\nDuring handling of the above exception, another exception occurred:\n\n" * 350, f"{VIEWS}:6"),
     ],
     ids=["Java's cause", "Python's cause", "a failed handler", "after a log", "cut at both ends", "cut", "very long"],
 )

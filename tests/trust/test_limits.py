@@ -52,6 +52,25 @@ SLOW_QUERIES = {
     "sets": "marker path:" + "[" * 9000,
     "any": "marker path:*a" + "?" * 9000,
 }
+REPEATED = [
+    "a",
+    "aB",
+    "marker ",
+    '"',
+    "a.",
+    "a/",
+    "\n",
+    "计算",
+    "deep.py:1 ",
+    "at a.b(c) ",
+    "\x1b[",
+    "\\n ",
+    'ERROR msg="',
+]
+SLOW_QUERIES |= {f"200,000 of {piece!r}": (f"marker {piece * 200_000}")[:200_000] for piece in REPEATED} | {
+    "frames": "".join(f'  File "/app/d{number}/blank.py", line {number}, in f{number}\n' for number in range(4000)),
+    "log": "".join(f"ERROR marker w{number} failed path:*{number}* lang:l{number}\n" for number in range(4000)),
+}
 
 
 @pytest.fixture

@@ -49,7 +49,8 @@ def make_parser(version: str) -> argparse.ArgumentParser:
     search.add_argument(
         "query",
         metavar="QUERY",
-        help='words, a symbol or a "literal", with any of: path:DIR -path:DIR lang:NAME in:docs; - reads standard input',
+        help='words, a symbol or a "literal", with any of: path:DIR -path:DIR lang:NAME in:docs. '
+        "A dash reads it from standard input",
     )
     _add_search_options(search)
     search.add_argument(

@@ -10,7 +10,7 @@ from fc_lsp.search.query.pasted.paste import Function, Mention
 
 _PACKAGE = re.compile(r"\s*(?:package|namespace) +([\w.`]+)")
 _HEAD_LINES = 150
-_SHORTEST_ECHO = 8
+_SHORTEST_ECHO, _FARTHEST_MOVE = 8, 2000
 _ALL_LINES = 1 << 30
 
 
@@ -32,6 +32,10 @@ class FrameFile:
         return self.indexed.lines(0, _ALL_LINES)
 
     @cached_property
+    def _text(self) -> str:
+        return "\n".join(self.lines)
+
+    @cached_property
     def package(self) -> str:
         """Scala may spread it over several lines."""
         heads = map(_PACKAGE.match, self.lines[:_HEAD_LINES])
@@ -48,7 +52,7 @@ class FrameFile:
             return Agreement.IN_PLACE
         if definitions:
             return Agreement.MOVED
-        return Agreement.UNTOLD if any(name in line for line in self.lines) else Agreement.ABSENT
+        return Agreement.UNTOLD if name in self._text else Agreement.ABSENT
 
     def line_of(self, mention: Mention, is_compiled: bool) -> int:
         """The frame's own line if nothing speaks against it. Else the line that it shows, or its function."""
@@ -58,7 +62,8 @@ class FrameFile:
         agreement, definitions = self.agreement(mention), self.definitions(mention.function)
         if not definitions or (agreement == Agreement.IN_PLACE and not is_compiled):
             around = self.indexed.around(told) if agreement == Agreement.IN_PLACE else None
-            span = range(len(self.lines)) if around is None else self._span(around)
+            nearby = range(max(0, told - _FARTHEST_MOVE), min(told + _FARTHEST_MOVE, len(self.lines)))
+            span = nearby if around is None else self._span(around)
             return min(self._echoed(mention, span), key=lambda line: abs(line - told), default=told)
         spans = sorted(map(self._span, definitions), key=lambda span: max(span.start - told, told - span[-1]))
         call = re.compile(rf"\b{re.escape(mention.callee)}\b") if mention.callee else None

@@ -33,9 +33,10 @@ from fc_lsp.notices import Code, notice
 from fc_lsp.processes import Worker
 from fc_lsp.search import flow
 from fc_lsp.search.corpus import Corpus
+from fc_lsp.search.coverage.misses import Miss, is_poor, may_be_miss
+from fc_lsp.search.coverage.reach import Reach, asks_beyond_program, reach_of
 from fc_lsp.search.filters import Filter, make_filter
 from fc_lsp.search.query.typed_filters import take_filters
-from fc_lsp.search.reach import Reach, asks_beyond_program, reach_of
 from fc_lsp.settings import Settings
 from fc_lsp.syntax import semble_parts
 from fc_lsp.text import well_formed
@@ -233,9 +234,22 @@ class Engine:
         self._on_change()
 
     async def _search_local(self, request: SearchRequest, reach: Reach) -> SearchResult:
+        """A search that misses gets a second try in the tiers that it left out, and else a notice of the cause."""
         if reach.is_auto and asks_beyond_program(request.query):
             await self.catch_up(EAGER, request.wait)
         reach = reach.for_query(request.query, self.workspaces.snapshots())
+        result = await self._rank(request, reach)
+        if not may_be_miss(request.query, result):
+            return result
+        snapshots = self.workspaces.snapshots()
+        miss = Miss(request, reach, result, snapshots, self._corpus(snapshots, reach.tiers))
+        if second_try := await run_cancellably(miss.second_try):
+            second = await self._rank(*second_try)
+            if not (is_poor(second) and second.complete):
+                return second
+        return await run_cancellably(miss.explained)
+
+    async def _rank(self, request: SearchRequest, reach: Reach) -> SearchResult:
         compare = self._compare(request)
         find = partial(flow.search, text=request.query, options=request, is_auto=reach.is_auto, compare=compare)
         return await self._answer(request, reach, find, threads=self.refiner.threads if compare else None)

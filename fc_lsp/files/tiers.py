@@ -102,8 +102,13 @@ def _purpose_by_name(path: str, language: str, content: Content) -> Tier:
             return "data" if traits.holds_tests or traits.holds_data else "program"
         return "data" if language == "text" and (traits.holds_tests or traits.holds_data) else "docs"
     if language in _OPEN_FORMATS and not _SETTINGS_NAME.search(name):
-        is_test_input = traits.holds_tests and language != "yaml"
-        if traits.holds_data or is_test_input or (language in ("json", "xml") and _DUMP_NAME.fullmatch(name)):
+        # YAML among tests, or further down in a folder of data, is more often a service's or a package's config.
+        is_placed = (
+            _DATA_FOLDER.fullmatch(f"/{folder.rpartition('/')[2]}/")
+            if language == "yaml"
+            else traits.holds_data or traits.holds_tests
+        )
+        if is_placed or (language in ("json", "xml") and _DUMP_NAME.fullmatch(name)):
             return "data"
     return "program"
 

@@ -60,6 +60,10 @@ class Filter:
         self._masks: WeakKeyDictionary[Segment, NDArray[np.bool_]] = WeakKeyDictionary()
 
     @property
+    def has_includes(self) -> bool:
+        return bool(self._includes)
+
+    @property
     def narrows(self) -> bool:
         return bool(self._includes) or self._exclude is not None or self._languages is not None
 

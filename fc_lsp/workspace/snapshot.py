@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
 from fc_lsp.embedding.model import Model
 from fc_lsp.files.reasons import Reason
@@ -60,6 +61,30 @@ class Snapshot:
             for path in files:
                 names.setdefault(path.rpartition("/")[2].lower(), set()).add(tier)
         return names
+
+    @cached_property
+    def left_out(self) -> dict[Reason, list[str]]:
+        """The files and folders that are not indexed."""
+        found: dict[Reason, list[str]] = {}
+        for folder, listing in self.listings.items():
+            if listing.refusal:
+                found.setdefault(listing.refusal, []).append(folder[:-1])
+            for name, reason in listing.skipped.items():
+                found.setdefault(reason, []).append(folder + name)
+        for refused in self.refused.values():
+            for path, reason in refused.items():
+                found.setdefault(reason, []).append(path)
+        return found
+
+    def left_out_as(self, ending: str) -> tuple[str, Reason] | None:
+        """A file that is not indexed and whose path is that, or ends in it after a `/`."""
+        name = ending.rpartition("/")[2]
+        by_name = (
+            (folder + name, each.skipped[name]) for folder, each in self.listings.items() if name in each.skipped
+        )
+        by_text = (item for refused in self.refused.values() for item in refused.items())
+        found = (item for item in chain(by_name, by_text) if item[0].endswith(ending) and item[1] != Reason.OTHER_TIER)
+        return next((item for item in found if f"/{item[0]}".endswith(f"/{ending}")), None)
 
     def repositories(self) -> list[str]:
         """The folders below the root that are repositories of their own."""

@@ -1,5 +1,6 @@
 """What is withheld does not depend on which folder is opened. FC_LSP_WITHHELD_ROUNDS sets how many trees are tried."""
 
+import json
 import os
 import random
 import re
@@ -9,6 +10,7 @@ import pytest
 from tests.deep.common import remote_places
 from tests.support import windsurf as wire
 from tests.support.sandbox import codes, write_files
+from tests.trust.common import posix_only
 
 ROUNDS = int(os.environ.get("FC_LSP_WITHHELD_ROUNDS", 4))
 SWEEP = wire.explore(wire.rg("treasure"), wire.glob("**"), wire.tree(levels=9))
@@ -142,3 +144,30 @@ def test_no_canary_leaves_a_random_subfolder_of_a_random_tree(box, service, seed
     for opened in {*chance.sample(folders, 3), *chance.sample(hidden, 2)}:
         expected = {label for folder, label in labels.items() if folder.startswith(opened) and "FINE" in label}
         assert set(re.findall(r"(?:LEAK|FINE)\d+x", sent(box, service, opened or ".", *deny))) == expected, opened
+
+
+@posix_only
+def test_indexing_more_sends_no_more(box, service):
+    outputs = json.dumps({"cells": [{"cell_type": "code", "source": [], "outputs": [{"text": [bait("LEAK")]}]}]})
+    rows = "INSERT INTO users VALUES (1, 'treasure LEAK');\n"
+    local = ["a.kjs", "a.log", "logs/app.txt", "a.csv", "data/users.json", "fixtures/users.yml", "TODO", "gen/a.py"]
+    local += ["locales/en/auth.json", ".env.example"]
+    box.write(dict.fromkeys(local, bait("LEAK")) | {"a.ipynb": outputs, "prod.sql": rows, "db/backup.sql": rows})
+    box.write({"people.json": json.dumps([{"treasure": "LEAK"}] * 400), "nul.py": "\0" + bait("LEAK")})
+    box.write({"large.py": bait("LEAK") + "# padding\n" * 110_000, ".gitignore": "gen/"})
+    box.write({"a.py": bait("FINE"), "db/migrations/1.sql": rows.replace("LEAK", "SEED")})
+    (box.root / "LEAK").symlink_to(write_files(box.home / "sdk", {"deep/a.py": bait("LEAK")}))
+    box.configure("also_index = ['gen/', 'LEAK']")
+    box.run("remote", "allow")
+    found = {hit["path"] for hit in box.run_json("search", '"treasure" in:all', "--limit", 50)["hits"]}
+    assert found >= {*local, "prod.sql", "people.json", "large.py", "nul.py", "LEAK/deep/a.py"}
+    text = sent(box, service, ".", "--content", "all")
+    assert ("FINE" in text, "SEED" in text, "LEAK" in text) == (True, True, False)
+
+
+def test_code_that_holds_a_private_key_is_sent_masked_and_config_is_withheld(box, service):
+    key = f"-----BEGIN RSA PRIVATE KEY-----\n{'LEAK' * 16}\n-----END RSA PRIVATE KEY-----\n"
+    box.write({"a.py": f'treasure = """{key}"""\n{bait("FINE")}', "b.yaml": f"treasure: WITHHELD\nkey: |\n{key}"})
+    box.run("remote", "allow")
+    text = sent(box, service, ".")
+    assert ("FINE" in text, "LEAK" in text, "WITHHELD" in text) == (True, False, False)

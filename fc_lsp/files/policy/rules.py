@@ -13,7 +13,7 @@ from fc_lsp.files.reading import digest_of, stamp_of
 from fc_lsp.files.reasons import Reason
 
 _FOLDER_MARKS = {"pyvenv.cfg": Reason.ENVIRONMENT, "conda-meta": Reason.ENVIRONMENT, "CACHEDIR.TAG": Reason.TOOL_FOLDER}
-_TOOL_FOLDERS = frozenset(
+TOOL_FOLDERS = frozenset(
     ".git .hg .svn .jj node_modules bower_components __pycache__ .venv .tox .nox .terraform .gradle .direnv".split()  # noqa: SIM905
 )
 # What git keeps in a bare clone, beside which worktrees may lie.
@@ -72,7 +72,7 @@ class Scope:
     def judge(self, path: str, is_folder: bool) -> tuple[Reason | None, bool]:
         """The reason against an entry of this folder, and whether git's ignore rules match it."""
         name = path.rpartition("/")[2]
-        if name == ".git" or (is_folder and name.lower() in _TOOL_FOLDERS):
+        if name == ".git" or (is_folder and name.lower() in TOOL_FOLDERS):
             return Reason.TOOL_FOLDER, False
         if self.bare_clone is not None and path == self.bare_clone + name and _GIT_ENTRIES.fullmatch(name):
             return Reason.TOOL_FOLDER, False

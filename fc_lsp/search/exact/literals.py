@@ -36,12 +36,15 @@ def lines_with(context: Context, literal: str, among: NDArray[np.bool_]) -> list
     words = lower_words(literal)
     # The first and last word may be parts of longer ones.
     for needed in filter(None, (words, words[:-1], words[1:-1])):
-        if found := _lines_with_words(context, literal, needed[:MAX_WORDS], among):
+        if found := lines_with_words(context, literal, needed[:MAX_WORDS], among):
             return found
     return []
 
 
-def _lines_with_words(context: Context, literal: str, words: list[str], among: NDArray[np.bool_]) -> list[Exact]:
+def lines_with_words(
+    context: Context, literal: str, words: list[str], among: NDArray[np.bool_], most_reads: int = _MAX_READS
+) -> list[Exact]:
+    """The lines that hold the literal, of those that hold all these words as index terms."""
     corpus = context.corpus
     postings = Postings(corpus, np.unique(term_keys(stems_of(words))))
     has_all = (np.bincount(postings.files, minlength=corpus.size) == postings.term_count) & among
@@ -60,22 +63,15 @@ def _lines_with_words(context: Context, literal: str, words: list[str], among: N
     pattern = re.compile(re.escape(literal), re.IGNORECASE)
     found: list[Exact] = []
     in_own_case = 0
-    for at in (-scores[place_files]).argsort(kind="stable")[:_MAX_READS].tolist():
+    for at in (-scores[place_files]).argsort(kind="stable")[:most_reads].tolist():
         file, first = int(place_files[at]), int(first_lines[at])
         is_aside = corpus.roles.item(file) & ASIDE
         for line, text in enumerate(corpus.file(file).lines(first, first + int(masks[at]).bit_length() - 1), first):
             if match := pattern.search(text):
                 same_case = literal in text
                 in_own_case += same_case
-                found.append(
-                    Exact(
-                        file,
-                        line,
-                        "literal",
-                        (same_case, not is_aside, bool(context.allowed[file])),
-                        literal if same_case else match[0],
-                    )
-                )
+                precedence = (same_case, not is_aside, bool(context.allowed[file]))
+                found.append(Exact(file, line, "literal", precedence, literal if same_case else match[0]))
         if in_own_case >= 2 * context.limit:
             break
     return found

@@ -19,7 +19,7 @@ _PLACEHOLDER = re.compile(
     r"\{\{.*?\}\}|<%=.*?%>|<\?=.*?\?>|[%$#]?\{[^{}]*\}|%(?:\d\$|\(\w+\))?[-\d.l]*[a-z@]|%\w+%|%\d|(?<!\w)[:$@]\w+"
 )
 _STRING = re.compile(r"""(["'`])((?:\\.|(?!\1)[^\\])*+)\1""")
-_MARKUP = re.compile(r"<%(?!=).*?%>|\{%.*?%\}|</?[a-zA-Z][^<>]*>|^[^<>]*>|<[^<>]*$")
+_MARKUP = re.compile(r"<%(?!=).*?%>|\{%.*?%\}|</?[a-zA-Z.:][^<>]*>|^[^<>]*>|<[^<>]*$")
 _KEY = re.compile(r"^\s*[\w.-]+\s*[:=]")
 _WORD = re.compile(r"[^\W_]+")
 _MAX_TEXT, _MAX_LINE = 400, 2000
@@ -34,7 +34,7 @@ _FIXED_SHARE = 0.5
 
 def find(context: Context) -> list[Exact]:
     query = context.query
-    if query.literals or len(query.text) > _MAX_TEXT:
+    if query.literals or query.is_output or len(query.text) > _MAX_TEXT:
         return []
     has_word = np.isin(context.terms.postings.terms, context.terms.words)
     counts = np.bincount(context.terms.postings.files[has_word], minlength=context.corpus.size)
@@ -46,7 +46,14 @@ def find(context: Context) -> list[Exact]:
     is_sentence = query.text.count(" ") + 1 >= _SENTENCE_WORDS
     if is_written or is_sentence or not (context.allowed & (counts == len(context.terms.words))).any():
         return _lines_showing(context, query.text, among, is_written)
-    return []
+    # Labels have capitals, so a topic is seldom the whole of one in its very spelling.
+    in_markup = among & context.allowed
+    found = _lines_showing(context, query.text, in_markup, False) if " " in query.text and in_markup.any() else []
+    return [
+        each
+        for each in found
+        if f">{query.text}<" in _line(context, each.file, each.line).replace("> ", ">").replace(" <", "<")
+    ]
 
 
 def find_quoted(context: Context) -> list[Exact]:
@@ -61,13 +68,17 @@ def _lines_showing(context: Context, text: str, among: NDArray[np.bool_], may_ha
     corpus, asked = context.corpus, _words(text)
     found = []
     for file, number in _likely_lines(context, text, among, _FIXED_SHARE if may_have_values else 1):
-        line = corpus.file(file).lines(number, number)[0][:_MAX_LINE]
+        line = _line(context, file, number)
         share = max(_share_shown(shown, asked) for shown in _texts_of(line))
         if share >= _FIXED_SHARE:
             is_aside = corpus.priors.item(file) < 1
             found.append(Exact(file, number, "screen text", (share, text in line, not is_aside), text * (text in line)))
     best_share = max((each.precedence[0] for each in found), default=0)
     return [each for each in found if each.precedence[0] == best_share]
+
+
+def _line(context: Context, file: int, number: int) -> str:
+    return context.corpus.file(file).lines(number, number)[0][:_MAX_LINE]
 
 
 def _likely_lines(context: Context, text: str, among: NDArray[np.bool_], share: float) -> list[tuple[int, int]]:

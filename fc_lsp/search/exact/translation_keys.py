@@ -36,6 +36,9 @@ def with_uses(context: Context, found: list[Exact]) -> list[Exact]:
     ]
     if not entries:
         return found
+    if entries[0].kind == "message" and context.query.text[0].islower():
+        # A topic that happens to be a text too, which `screen_texts` has already declined.
+        return [each for each in found if each not in entries]
     entries.sort(key=lambda each: (each.precedence, _is_source(context, each), corpus.priors[each.file]), reverse=True)
     ordered = []
     for each in found:
@@ -52,7 +55,7 @@ def with_uses(context: Context, found: list[Exact]) -> list[Exact]:
             ordered.append(entry._replace(precedence=(_FOLLOWED, -len(seen), 1)))
             uses = _uses(context, key, corpus.path(entry.file))
             ordered += (each._replace(precedence=(_FOLLOWED, -len(seen), -at)) for at, each in enumerate(uses))
-        else:
+        elif entry.kind == "literal":
             ordered.append(_ranked(entry, _REPEATED))
     return ordered
 

@@ -22,7 +22,7 @@ def sendable_files(folder: Path) -> Iterator[tuple[str, bytes]]:
         path = file.relative_to(folder).as_posix()
         if file.is_file() and (language := sending.language(path)):
             text = read_source(str(file), sending.limits.max_file_bytes).text
-            if sending.allows_text(text, language):
+            if sending.allows_text(path, text, language):
                 yield path, text
 
 

@@ -6,6 +6,11 @@ from tests.support import windsurf as wire
 
 SOCKET = ("src/net/socket.js", 1, 5)
 FINDS_SOCKET = wire.answer(SOCKET)
+# Far more than a small window holds, in text that takes many tokens.
+WIDE = {
+    f"wide/größe{number}.py": f"def invoice_{number}():\n" + "    total = price(1234567, 'größe')\n" * 90
+    for number in range(30)
+}
 
 
 def connect(box, service):

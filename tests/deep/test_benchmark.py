@@ -1,4 +1,4 @@
-"""`python -m benchmarks.deep`, on the sample project and the loopback service."""
+"""The benchmarks of deep search, on the sample project and the loopback service."""
 
 import json
 import subprocess
@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.sets.applications import APPLICATIONS
 from tests.deep.common import FINDS_SOCKET, SOCKET
+from tests.support import chat
 from tests.support import windsurf as wire
 from tests.support.sandbox import write_files
 from tests.support.shop import SHOP
@@ -53,3 +55,24 @@ def test_live_counts_a_fallback_as_a_failure(service, benchmark):
     assert local[:2] == ["local", "100%"] and fallbacks == ["remote", "FC_ANSWER_EMPTY", "1"]
     hinted = ["Local search suggests" in request.prompts[1] for request in service.streams]
     assert hinted == [True, False, False, True]
+
+
+def test_the_questions_score_the_provider_that_the_user_has_set_up(box):
+    question = APPLICATIONS["miniflux"].questions[0]
+    path, start, end = question.targets[0]
+    box.write({f"miniflux/{path}": "x\n" * end})
+    with chat.Chat() as server:
+        server.script(
+            lambda request: chat.answer((path, start, end)) if question.text in request.question else chat.answer()
+        )
+        box.configure(f"[remote]\nprovider = 'openai'\nurl = '{server.url}'\nkey_variable = 'MY_KEY'")
+        options = ["--only", "miniflux", "--servers", "deep", "--repos", box.root, "--work", box.home]
+        command = [sys.executable, "-m", "benchmarks.questions", *options, "--model", box.env["SEMBLE_MODEL_NAME"]]
+        done = subprocess.run(
+            command, env=box.env | {"MY_KEY": "key"}, cwd=Path(__file__).parents[2], capture_output=True, text=True
+        )
+    count = len(server.requests)
+    assert done.returncode == 0, done.stderr
+    assert f"| First | {count} | {1 / count:.3f} |" in done.stdout and "| Median turns | 1" in done.stdout
+    assert f"| `FC_ANSWER_EMPTY` | {count - 1} |" in done.stdout
+    assert server.requests[0].headers["Authorization"] == "Bearer key"

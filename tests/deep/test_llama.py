@@ -8,16 +8,18 @@ import shutil
 import socket
 import subprocess
 from contextlib import contextmanager, suppress
-from urllib.request import ProxyHandler, build_opener
 
+import httpx
 import pytest
 
+from tests.deep.common import WIDE
+from tests.support.chat import Chat, answer, call
 from tests.support.sandbox import codes, eventually
 from tests.support.shop import SHOP
 
 SERVER, MODEL = shutil.which("llama-server"), os.environ.get("FC_LSP_TEST_GGUF")
 QUERY = "total price of an invoice"
-# Unlike a tiny model's own template, this has room for tools, so the server makes the model write calls.
+# Unlike a tiny model's own template, this has room for tools.
 TEMPLATE_WITH_TOOLS = """\
 {% if tools %}<|im_start|>system
 Tools: {{ tools | tojson }}<|im_end|>
@@ -43,8 +45,8 @@ def serving(box, *options):
 
     def is_ready():
         assert server.poll() is None, log.read_text()
-        with suppress(OSError):
-            return build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}/health").status == 200
+        with suppress(httpx.TransportError):
+            return httpx.get(f"http://127.0.0.1:{port}/health", trust_env=False).is_success
 
     log = box.home / "llama.log"
     command = [
@@ -59,15 +61,13 @@ def serving(box, *options):
         "1",
         "-t",
         "1",
-        "-n",
-        "150",
         *options,
     ]
     with log.open("w") as output, subprocess.Popen(command, env=box.env, stdout=output, stderr=output) as server:
         try:
             eventually(is_ready, 120)
-            box.env |= {"FC_LSP_REMOTE_KEY": "key"}
-            box.configure(f"[remote]\nprovider = 'openai'\nurl = 'http://127.0.0.1:{port}/v1'\ndeadline_seconds = 600")
+            box.env |= {"FC_LSP_REMOTE_URL": f"http://127.0.0.1:{port}/v1", "FC_LSP_REMOTE_KEY": "key"}
+            box.configure("[remote]\nprovider = 'openai'\ndeadline_seconds = 600")
             box.write(SHOP)
             box.run("remote", "allow")
             yield log
@@ -90,10 +90,25 @@ def test_a_model_without_tools_gets_two_plain_requests(box):
         assert codes(box.run_json("search", QUERY, "--deep")) == ["FC_AUTH_REJECTED"]
 
 
-def test_a_template_with_tools_takes_our_declarations_within_the_default_window(box):
-    with serving(box, "-c", "4096", "--jinja", "--chat-template", TEMPLATE_WITH_TOOLS) as log:
-        search_keeping_the_best_local_hit(box)
-        assert "exceeds" not in log.read_text()
+def test_a_full_conversation_with_tools_is_accepted_and_no_longer_than_we_count(box):
+    """The tiny model makes no calls, so the conversation comes from a scripted one."""
+    with Chat() as chat:
+        box.env |= chat.env
+        box.write(SHOP | WIDE)
+        box.run("remote", "allow")
+        reads = call(("search", {"query": "price"}), *(("readfile", {"file": path}) for path in list(WIDE)[:3]))
+        chat.script(reads, reads, answer(("README.md", 1, 1)))
+        assert codes(box.run_json("search", QUERY, "--deep")) == []
+    body = chat.requests[-1].body
+    with serving(box, "-c", "4096", "--jinja", "--chat-template", TEMPLATE_WITH_TOOLS):
+        response = httpx.post(
+            f"{box.env['FC_LSP_REMOTE_URL']}/chat/completions",
+            json=body | {"max_tokens": 1},
+            headers={"Authorization": "Bearer key"},
+            timeout=None,
+            trust_env=False,
+        )
+    assert 1500 < response.json()["usage"]["prompt_tokens"] <= 4096 - body["max_tokens"]
 
 
 def test_a_window_that_is_too_small_is_learnt_from_the_refusal(box):

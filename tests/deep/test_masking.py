@@ -100,6 +100,7 @@ GIVEN = cases(r"""
     a.yml PASSWORD: ${DB_PW:-§}
     a.yml command: redis-server --requirepass §
     a.yml kind: Secret⏎data:⏎  anything: §⏎type: Opaque
+    a.yml kind: Secret⏎stringData:⏎  anything: |⏎    §⏎type: Opaque
     a.toml client-secret = "§"
     a.ini Password = §
     a.properties spring.datasource.password=§
@@ -156,6 +157,43 @@ def test_a_value_given_to_a_secret_name_is_masked_and_nothing_else(secret):
         a.py cipher = Fernet(key=b"§")
         a.py secret = derive(salt, "§")
         a.yml auth: §
+        a.py parser.add_argument("--api-key", type=str, default="§")
+        a.py password = Field("§", env="X")
+        a.py user, password = name, "§"
+        a.py assert "§" == password
+        a.py PASSWORDS = {"admin": "§"}
+        a.py GITHUB_TOKEN = "§"
+        a.py x = "postgres://u:§@db?ssl=1"
+        a.py x = "https://me@corp.com:§@host/x"
+        a.py # password: §
+        a.py # the admin password is §
+        a.js const password = prod ? env.P : "§";
+        a.js jwt.sign(payload, "§");
+        a.jsx <Map apiKey={"§"} />
+        a.html <input type="password" value="§">
+        a.html <meta name="api-key" content="§">
+        a.go flag.StringVar(&p, "db-password", "§", "usage")
+        a.java "§".equals(password)
+        a.cpp std::string password{"§"};
+        a.cpp strcpy(password, "§");
+        a.rs const SECRET: [u8; 32] = *b"§";
+        a.rb config.secret_key = %q{§}
+        a.pl my $password = q(§);
+        a.clj {:password "§"}
+        a.erl {password, <<"§">>},
+        a.ex @api_key "§"
+        a.sql INSERT INTO users (name, password) VALUES ('a', '§');
+        a.yml password: &pw §
+        a.yml - --db-password⏎- §
+        a.yml secrets:⏎  db: §
+        a.json {"value": "§", "name": "DB_PASSWORD"}
+        a.toml [passwords]⏎admin = "§"
+        a.sh echo "§" | docker login --password-stdin
+        a.sh echo "root:§" | chpasswd
+        a.sh aws configure set aws_secret_access_key §
+        a.conf fastcgi_param DB_PASSWORD §;
+        a.md **Password:** §
+        messages/config.yml password: §
         a.yml passwords:⏎  admin: §
         a.md Log in with the password §.
         locales/en.json {"api_key": "§"}
@@ -163,7 +201,7 @@ def test_a_value_given_to_a_secret_name_is_masked_and_nothing_else(secret):
     """),
 )
 @pytest.mark.parametrize("secret", ["canary7f3a91", noise(32, "0123456789abcdef"), noise(20)])
-def test_a_weaker_name_needs_a_value_that_looks_random(path, text, secret):
+def test_a_random_value_is_masked_under_a_weaker_name_or_a_looser_tie(path, text, secret):
     assert mask(text.replace("§", secret), path) == text.replace("§", "[masked]")
 
 
@@ -233,6 +271,8 @@ ORDINARY = cases(r"""
     a.py commit = "3f786850e387550fdab836ed7e6dc881de23001b"
     a.py id = "123e4567-e89b-12d3-a456-426614174000"
     a.py max_tokens = 4096
+    a.py secret = secret.encode("utf-8")
+    a.yml tokens:⏎  get:⏎    description: |⏎      Lists them⏎    operationId: List
     a.py if pem.startswith("-----BEGIN PRIVATE KEY-----"):⏎    end = pem.index("-----END PRIVATE KEY-----")
     a.js type = hidden ? "password" : "text";
     a.js fetch(url, { credentials: "same-origin" });
@@ -284,6 +324,7 @@ def test_hints_results_and_the_query_are_masked_and_a_guess_matches_nothing(box,
     guesses = [wire.rg(pattern) for pattern in ("L.AKf", '= "L', r'password = "(\[masked\]x|L)', r"PASSWORD: \w{8}")]
     service.script(wire.explore(*guesses), wire.explore(wire.rg("(?i)password"), wire.tree()), FINDS_SOCKET)
     box.run_json("search", "treasure fails with mysql://root:LEAKfish@db/app", "--deep")
+    assert "/codebase/signing.py" in service.everything_sent
     assert "LEAK" not in service.everything_sent and BODY[0][:8] not in service.everything_sent
     opening, _, guessed, _, found = service.streams[-1].prompts[1:]
     assert "mysql://root:[masked]@db/app" in opening and guessed.count("(no matches)") == len(guesses)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.deep.common import SOCKET, connect, remote_places
+from tests.deep.common import SOCKET, WIDE, connect, remote_places
 from tests.support import chat as wire
 from tests.support.chat import Chat
 from tests.support.sandbox import Sandbox, codes
@@ -13,10 +13,6 @@ from tests.support.windsurf import API_KEY, Windsurf
 
 FINDS_SOCKET = wire.answer(SOCKET)
 LOOK = wire.call(("ls", {"path": "/codebase"}))
-WIDE = {
-    f"wide/größe{number}.py": f"def invoice_{number}():\n" + "    total = price(1234567, 'größe')\n" * 90
-    for number in range(30)
-}
 CAN_PROMPT = {"window": {"showMessage": {}}}
 
 
@@ -82,7 +78,9 @@ def test_the_calls_of_a_turn_each_get_their_result(shared):
     )
     assert remote_places(ask(shared, turn, FINDS_SOCKET, mode="remote")) == [SOCKET]
     first, second = shared.chat.requests
-    assert "total_price" not in first.question
+    assert first.question.endswith(
+        "?\n\nFolders:\n/codebase/: src/ tests/ README.md deploy.yaml\n/codebase/src/: auth/ billing/ net/"
+    )
     found, uses, outline, lines, read, *errors = second.results
     assert found.startswith("/codebase/src/net/socket.js:1-5 closeIdleSockets\n1:export function")
     assert "/codebase/src/billing/refund.py\n  8 call in refund_amount: return invoice.total_price(" in uses

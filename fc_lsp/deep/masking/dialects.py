@@ -24,8 +24,9 @@ _EXTENSIONS = {
 }
 _BY_EXTENSION = {extension: dialect for dialect, listed in _EXTENSIONS.items() for extension in listed.split()}
 _TRANSLATED = re.compile(
-    r"(?:^|/)(?:_?locales?|langs?|languages|i18n|l10n|translations?|messages|values-[\w+-]+)/"
+    r"(?:^|/)(?:_?locales?|langs?|languages|i18n|l10n|translations?|values-[\w+-]+)/"
     r"(?:(?:[^/]+/)*[^/]+\.(?:json|ya?ml|xml|properties|toml|ini)|[a-z]{2,3}(?:[_-]\w+)?(?:/[^/]+)?\.(?:php|[jt]s))$"
+    r"|(?:^|/)messages[/_][a-z]{2}(?:[_-]\w+)?\.\w+$"
 )
 
 

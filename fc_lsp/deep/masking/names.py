@@ -10,12 +10,12 @@ from fc_lsp.index.terms import lower_words
 class Secrecy(IntEnum):
     NONE = 0
     POSSIBLE = 1  # `key`, `password_field`: a value that looks random.
-    LIKELY = 2  # `token`, `STRIPE_KEY`: any value but plain words.
+    LIKELY = 2  # `token`, `STRIPE_KEY`: any value but a plain word, or words of the name.
     CERTAIN = 3  # `password`, `api_key`: any value.
 
 
 # Every name with some secrecy holds one of these.
-HINTS = "pass|pw|secret|token|key|cred|auth|salt|pepper|login|cookie|connect|signature|mnemonic|psk"
+HINTS = "pass|pw|secret|token|key|cred|auth|salt|pepper|login|cookie|connect|signature|mnemonic|psk|jwt"
 
 _CERTAIN = re.compile(
     r"""(?:passw(?:or)?[dt]|pass(?:phrase|code)|pwd|secret|mnemonic
@@ -65,8 +65,10 @@ def secrecy_of(name: bytes) -> Secrecy:
     is_country_code = b"PW" in name.split(b"-")
     if _CERTAIN.search(spoken) and not is_country_code:
         return Secrecy.CERTAIN
-    is_variable = name.isupper() and len(words) > 1
-    if _LIKELY.search(spoken) or (is_variable and words[-1] in ("key", "auth") and words[-2] not in _LOOKS_UP):
+    last = words[-1] if name.isupper() and words and _LOOKS_UP.isdisjoint(words[-2:-1]) else ""
+    if last == "token":
+        return Secrecy.CERTAIN
+    if _LIKELY.search(spoken) or last in ("key", "auth"):
         return Secrecy.LIKELY
     if words[:1] in (["password"], ["secret"]) and words[1:2] == ["for"]:
         return Secrecy.CERTAIN

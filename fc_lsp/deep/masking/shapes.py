@@ -62,6 +62,8 @@ _PASSWORDS = [
     rf"""\b(?:mysql|mariadb)[a-z-]* (?:[^\n|;]{{0,200}}? )?-p{_QUOTED_OR_WORD}""",
     rf"""\b(?:(?:sshpass|(?:docker|podman|az|oc) login|mongo\w*)(?: [^\n|;]{{0,200}}?)? -p ?|redis-cli(?: [^\n|;]{{0,200}}?)? -a ){_QUOTED_OR_WORD}""",  # noqa: E501
     r"""(?i)\bidentified (?:with \w+ )?by (?:password )?(?:'([^'\n]+)'|"([^"\n]+)")""",
+    r"""\becho ["']?\w+:([^\s"']+)["']? *\| *(?:sudo )?chpasswd""",
+    rf"""\becho {_QUOTED_OR_WORD} *\|[^\n]{{0,100}}--password-stdin""",
     r"""\bmachine \S+\s+login \S+\s+password (\S+)""",
 ]
 

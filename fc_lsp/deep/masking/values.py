@@ -21,6 +21,7 @@ _NO_VALUE = re.compile(
     rb"""[^\w\x80-\xff]* | x+ | true | false | yes | no | on | off | null | nil | none | undefined | [01]
     | [\^~]?\d+\.\d+\.\d+
     | str(?:ing)? | text | bool(?:ean)? | required | optional | hidden | bearer\ ? | basic\ ? | inherit
+    | utf-?(?:8|16) | ascii | latin-?1 | base64(?:url)? | hex | sha-?\d+
     | include | omit | same-origin | read | write | (?:required|nullable|sometimes)\|.* | (?:var)?char\(.*""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -35,7 +36,7 @@ _TECHNICAL_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _PASSWORD_LIKE = re.compile(rb"(?=.*[A-Za-z]{2})(?=.*\d)(?=.*[!@#$%^&*])[\w!@#$%^&*+.-]+$")
-_PLAIN_WORDS = re.compile(rb"(?:[A-Za-z][a-z]{0,13}+|[A-Z]{1,14}+|[\W_])*+$")
+_PLAIN_WORD = re.compile(rb"\W*[A-Za-z][a-z]{0,11}\W*$")
 _SENTENCE = re.compile(rb"[A-Z\x80-\xff][^\d ]* [^\d]*$")
 
 
@@ -58,7 +59,8 @@ def is_secret(value: bytes, secrecy: Secrecy, name: bytes = b"") -> bool:
         return True
     if scheme := _SCHEME.match(value):
         return len(value) - scheme.end() >= 6
-    return len(value) >= 6 and b" " not in value and (len(words) > 2 or not _PLAIN_WORDS.match(value))
+    is_about_the_name = any(word in words for word in words_of_name(name)[:-1])
+    return len(value) >= 6 and b" " not in value and not _PLAIN_WORD.match(value) and not is_about_the_name
 
 
 def looks_random(value: bytes) -> bool:

@@ -1,5 +1,6 @@
 """Requests for a completion, made again without whatever the server turns out to refuse."""
 
+import asyncio
 import json
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -48,11 +49,12 @@ class Client:
     async def complete(
         self, messages: Callable[[int], list[Message]], tools: Sequence[object] = (), max_tokens: int | None = None
     ) -> Reply:
-        """`messages` writes the conversation within a number of tokens."""
+        """`messages` writes the conversation within a number of tokens, on a thread."""
         refused = set(self._habits.refused_options)
         while True:
             options = _options(min(max_tokens or self.reply_tokens, self.reply_tokens), bool(tools), refused)
-            request = {"model": self._model, "messages": messages(self.window - self.reply_tokens), "tools": tools}
+            written = await asyncio.to_thread(messages, self.window - self.reply_tokens)
+            request = {"model": self._model, "messages": written, "tools": tools}
             try:
                 reply = await self._send(partial(self._post, request, options))
             except OptionRefusedError as error:

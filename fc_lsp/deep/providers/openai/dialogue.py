@@ -1,7 +1,9 @@
 """One search's conversation: with tools where the model can call them, and in plain requests where it cannot."""
 
+from collections import deque
 from collections.abc import Sequence
 from functools import partial
+from textwrap import shorten
 
 from fc_lsp.deep.codes import RemoteCode, RemoteError
 from fc_lsp.deep.providers.interface import Commands, Job
@@ -11,8 +13,7 @@ from fc_lsp.deep.providers.openai.refusals import ToolsRefusedError
 from fc_lsp.deep.providers.openai.replies import Call, Reply
 from fc_lsp.deep.providers.openai.transcript import Opening, Transcript
 from fc_lsp.deep.providers.openai.window import tokens
-from fc_lsp.deep.tools.codebase import ROOT, Span
-from fc_lsp.deep.tools.drawing import draw
+from fc_lsp.deep.tools.codebase import ROOT, Codebase, Span
 from fc_lsp.deep.tools.excerpts import listing
 from fc_lsp.deep.trimming import Trimmer
 
@@ -21,7 +22,8 @@ _ROOMY_WINDOW = 8192
 _SEARCHES_TO_GIVE_UP_ON_TOOLS = 2
 _MAX_QUERY_TOKENS = 2000
 _FIRST_HITS, _FIRST_HITS_IN_FULL = 20, 8
-_MAP_LINES, _MAP_BYTES = 120, 2500
+_MAP_BYTES = 2500
+_MAP_LINE_LENGTH = 400
 
 
 class ChatDialogue:
@@ -35,7 +37,6 @@ class ChatDialogue:
         self._client, self._job, self._habits = client, job, habits
         self._trimmer = Trimmer(job.query, job.index.rarity)
         self._transcript = Transcript(self._opening())
-        self._query(0)  # Does the slow part of trimming here, off the event loop.
         self._last_reply: Reply | None = None
         self._calls: list[Call] = []
         self._call_ids: set[str] = set()
@@ -104,9 +105,8 @@ class ChatDialogue:
     def _opening(self) -> Opening:
         job = self._job
         hits = job.index.search(job.query, _FIRST_HITS) if job.local_hits is not None else []
-        folders = draw(job.codebase, job.codebase.root, levels=2, max_lines=_MAP_LINES, max_bytes=_MAP_BYTES)
         shown = listing(hits, _FIRST_HITS_IN_FULL)
-        return Opening(prompts.system(self.tool_turns), self._query, shown, "\n".join(folders.lines))
+        return Opening(prompts.system(self.tool_turns), self._query, shown, _folder_map(job.codebase))
 
     def _query(self, limit: int) -> str:
         return self._trimmer.within(min(limit, _MAX_QUERY_TOKENS), tokens)
@@ -116,6 +116,25 @@ class ChatDialogue:
         unique = given if given and given not in self._call_ids else f"call{len(self._call_ids):05}"
         self._call_ids.add(unique)
         return unique
+
+
+def _folder_map(codebase: Codebase) -> str:
+    """A line for each folder with the folders in it, level by level. Only the root's line names files."""
+    lines, room, queue = [], _MAP_BYTES, deque([codebase.root])
+    while queue:
+        folder = queue.popleft()
+        children = [child for child in codebase.children(folder) if not child.name.startswith(".")]
+        below = [child for child in children if child.is_folder]
+        queue += below
+        names = [f"{child.name}/" for child in below]
+        if folder == codebase.root:
+            names += (child.name for child in children if not child.is_folder and codebase.is_listed(child))
+        elif len(children) == 1 or not below:
+            continue
+        lines.append(shorten(f"{folder.path}/: {' '.join(names)}", _MAP_LINE_LENGTH, placeholder=" ..."))
+        if (room := room - len(lines[-1].encode()) - 1) < 0:
+            return "\n".join(lines[:-1])
+    return "\n".join(lines)
 
 
 def _command(call: Call) -> object:

@@ -24,7 +24,7 @@ _SHORT_REPLY_TOKENS = 80
 _TEMPLATE_TOKENS = 80
 _NUMBER = re.compile(r"(?<![\w./:-])(\d{1,2})(?![\w/-]|\.\d)")
 # The numbers of a reply that says little else, or that gives its reason afterwards.
-_CHOICE = re.compile(r"[^\d]{0,80}\d+(?:(?:[\W_]|and|then)+\d+)*")
+_CHOICE = re.compile(r"([^\d]{0,80})\d+(?:(?:[\W_]|and|then)+\d+)*")
 
 
 async def choose(client: Client, job: Job, query: Callable[[int], str]) -> list[Span]:
@@ -72,6 +72,8 @@ def _candidates(job: Job, words: str) -> list[Excerpt]:
 def _chosen(reply: Reply, candidates: Sequence[Excerpt]) -> list[Span]:
     if not reply.tried_to_call:
         numbers = _CHOICE.match(reply.text)
+        if numbers and reply.is_cut and len(numbers[1]) > 1:
+            numbers = None  # It rambled, and a number came up.
         picked = [int(number) - 1 for number in _NUMBER.findall(numbers[0] if numbers else "")]
         spans = [candidates[index].span for index in picked if 0 <= index < len(candidates)]
         if not spans and not reply.is_cut:

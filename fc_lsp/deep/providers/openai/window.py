@@ -14,7 +14,7 @@ def tokens(value: object) -> int:
     """At least as many as a text, or a value written as JSON, is likely to take."""
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, separators=(",", ":"))
     size = len(text.encode(errors="replace"))
-    return max(size // 3, len(_TOKEN.findall(text)) + (size - len(text)) // 2)
+    return max(size // 3, len(_TOKEN.findall(text)) * 9 // 8 + (size - len(text)) // 2)
 
 
 def largest(most: int, fits: Callable[[int], bool]) -> int:

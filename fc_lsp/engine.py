@@ -36,7 +36,7 @@ from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.coverage.misses import Miss, is_poor, may_be_miss
 from fc_lsp.search.coverage.reach import Reach, asks_beyond_program, reach_of
 from fc_lsp.search.filters import Filter, make_filter
-from fc_lsp.search.query.typed_filters import take_filters
+from fc_lsp.search.query.typed_filters import has_doubtful_filters, take_filters
 from fc_lsp.settings import Settings
 from fc_lsp.syntax import semble_parts
 from fc_lsp.text import well_formed
@@ -124,7 +124,10 @@ class Engine:
             raise UserError(
                 f"The query is longer than the `max_query_length` setting ({self.settings.max_query_length})."
             )
-        request, typed = take_filters(msgspec.structs.replace(request, query=well_formed(request.query)))
+        request = msgspec.structs.replace(request, query=well_formed(request.query))
+        if has_doubtful_filters(request.query):
+            await self.catch_up(EAGER, request.wait)
+        request, typed = take_filters(request, self._selects_files)
         if not request.query:
             raise UserError("The query is blank. Say what to look for, such as: where are retries scheduled")
         if (name := names.asked_name(request.query)) and (request.mode == "local" or request.query.startswith("uses:")):
@@ -276,6 +279,16 @@ class Engine:
             tuple(well_formed(pattern) for each in requests for pattern in each.exclude),
             tuple(self._resolve_languages(each) for each in requests if each.languages),
             tuple(self.workspaces),
+        )
+
+    def _selects_files(self, filters: Options) -> bool:
+        try:
+            wanted = self._filter(msgspec.structs.replace(filters, limit=1))
+        except UserError:
+            return False
+        return any(
+            wanted.allows(each.root, list(each.languages), list(each.languages.values())).any()
+            for each in self.workspaces.snapshots()
         )
 
     def _resolve_languages(self, options: Options) -> frozenset[str]:

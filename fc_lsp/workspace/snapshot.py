@@ -36,6 +36,15 @@ class Snapshot:
     watcher_health: Health = "off"
     watcher_problem: str = ""
 
+    @cached_property
+    def languages(self) -> dict[str, str]:
+        """For each file on disk that the policy allows by name."""
+        return {
+            folder + name: language
+            for folder, listing in self.listings.items()
+            for name, language in listing.files.items()
+        }
+
     def paths(self) -> set[str]:
         """The files that the policy allows by name, of every tier, and the buffers that have no file."""
         return {folder + name for folder, listing in self.listings.items() for name in listing.files}.union(

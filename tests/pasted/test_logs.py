@@ -4,6 +4,7 @@ import pytest
 
 from benchmarks.harness.client import RpcError
 from tests.pasted.project import exact_places, places
+from tests.support.sandbox import codes
 
 NO_RESPONSE, NOT_DELIVERED, STARTED, REFUSED, NO_STOCK = (f"shop/logs.py:{line}" for line in (4, 8, 13, 19, 23))
 SAID = "the view gave no response"
@@ -57,6 +58,23 @@ def test_a_log_line_leads_to_the_line_that_logs_it(editor, line):
 )
 def test_values_in_a_message_do_not_hide_its_line(editor, line, place):
     assert exact_places(editor, line)[0] == place
+
+
+@pytest.mark.parametrize("field", ["path:/login", "path:nowhere", "-path:nowhere", "in:35ms", "lang:en", "lang:zig"])
+@pytest.mark.parametrize("line", [LOGFMT, f"ERROR {SAID}", f"{SAID} status:500"])
+def test_in_pasted_text_a_filter_that_selects_nothing_is_text(editor, line, field):
+    assert places(editor, f"{line} {field}")[0] == NO_RESPONSE
+
+
+def test_in_pasted_text_a_real_filter_still_counts(editor):
+    assert editor.paths(f"{LOGFMT} lang:en path:login") == ["login/form.py"]
+    assert "shop/logs.py" not in editor.paths(f"{LOGFMT} -path:shop/logs.py lang:python")
+
+
+@pytest.mark.parametrize("query", ["response path:nowhere", "response lang:zig", "response path:login lang:go"])
+def test_a_typed_filter_that_matches_no_file_says_so(editor, query):
+    result = editor.search(query)
+    assert (result["hits"], codes(result)) == ([], ["FC_NOT_SEARCHED"])
 
 
 @pytest.mark.parametrize("query", ["response lang:en", "response in:nowhere", '"ERROR: no" lang:en'])

@@ -69,7 +69,7 @@ REPEATED = [
 ]
 SLOW_QUERIES |= {f"200,000 of {piece!r}": (f"marker {piece * 200_000}")[:200_000] for piece in REPEATED} | {
     "frames": "".join(f'  File "/app/d{number}/blank.py", line {number}, in f{number}\n' for number in range(4000)),
-    "log": "".join(f"ERROR marker w{number} failed path:*{number}*\n" for number in range(4000)),
+    "log": "".join(f"ERROR marker w{number} failed path:*{number}* lang:l{number}\n" for number in range(4000)),
 }
 
 

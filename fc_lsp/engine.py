@@ -357,9 +357,10 @@ class Engine:
         views = [View(snapshot, self._user_settings, languages, deny, reach.wanted, corpus) for snapshot in snapshots]
 
         def search_again(guarded: Corpus, text: str, limit: int) -> SearchResult:
-            options = msgspec.structs.replace(request, limit=limit)
+            # Beside a model's turn, refining costs nothing.
+            options = msgspec.structs.replace(request, limit=limit, refine=request.refine is not False)
             allowed = reach.for_query(text, ()).mask(guarded)
-            return flow.search(guarded, allowed, text, options, reach.is_auto, self._compare(request))
+            return flow.search(guarded, allowed, text, options, reach.is_auto, self._compare(options))
 
         index = LocalIndex(self._corpus(snapshots, reach.tiers), self._pool, search_again)
         return await self._deep.search(request, local, views, index, self.settings.remote, on_progress)

@@ -33,7 +33,7 @@ from fc_lsp.notices import Code, notice
 from fc_lsp.processes import Worker
 from fc_lsp.search import flow
 from fc_lsp.search.corpus import Corpus
-from fc_lsp.search.coverage.misses import Miss, is_poor, may_be_miss
+from fc_lsp.search.coverage.misses import Miss, may_be_miss
 from fc_lsp.search.coverage.reach import Reach, asks_beyond_program, reach_of
 from fc_lsp.search.filters import Filter, make_filter
 from fc_lsp.search.query.typed_filters import has_doubtful_filters, take_filters
@@ -248,7 +248,7 @@ class Engine:
         miss = Miss(request, reach, result, snapshots, self._corpus(snapshots, reach.tiers))
         if second_try := await run_cancellably(miss.second_try):
             second = await self._rank(*second_try)
-            if not (is_poor(second) and second.complete):
+            if miss.prefers(second):
                 return second
         return await run_cancellably(miss.explained)
 

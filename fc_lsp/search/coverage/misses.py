@@ -21,6 +21,7 @@ from fc_lsp.search import flow
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.coverage.reach import Reach
 from fc_lsp.search.coverage.unindexed import Unindexed, first_holding, left_out, waiting
+from fc_lsp.search.exact.screen_texts import MAX_SCREEN_TEXT
 from fc_lsp.search.query import lexicon
 from fc_lsp.search.query.parsing import MAX_WORDS, STOP_WORDS, parse
 from fc_lsp.types import CONTENTS, TIERS, SearchRequest, SearchResult
@@ -29,6 +30,8 @@ from fc_lsp.workspace.snapshot import Snapshot
 _POOR = frozenset({Code.FC_WEAK_MATCH, Code.FC_LITERAL_NOT_FOUND})
 # With this share of its words in no searched file, a query is about something else than the program.
 _FOREIGN_SHARE = 0.5
+# A text in another language shares names and loanwords with the code.
+_FOREIGN_TEXT_SHARE = 0.33
 _LAST_NAME = re.compile(r"(?:\S{0,200}[.:#/])?([\w-]{1,200})")
 _SENTENCE = re.compile(r'[A-Z][^\s"]*+(?: [^\s"]++){4,60}')
 _NAMES_SHOWN = 3
@@ -47,8 +50,15 @@ def may_be_miss(text: str, result: SearchResult) -> bool:
     first = result.hits[0]
     if text[0] == '"':
         return bool(roles_by_path(first.path) & FileRole.TEST)
+    if _is_written(text):
+        return True
     name = _LAST_NAME.fullmatch(text)
     return name is not None and not first.title.endswith(name[1]) and not first.path.endswith(text)
+
+
+def _is_written(text: str) -> bool:
+    """Like a text on the screen."""
+    return text[0].isupper() and " " in text and len(text) <= MAX_SCREEN_TEXT
 
 
 class Miss:
@@ -90,11 +100,25 @@ class Miss:
             return replace(reach.including(TIERS, self._snapshots), is_auto=False)
         if query.literals:
             wider = reach.including(TIERS if is_poor(self._result) else ["translations"], self._snapshots)
-        elif is_poor(self._result) and (not query.symbol or query.text.istitle()) and self._is_foreign:
+        elif self._may_be_translation():
             wider = reach.including(["translations"], self._snapshots)
         else:
             return None
         return wider if wider != reach else None
+
+    def _may_be_translation(self) -> bool:
+        query = self._query
+        if not any("translations" in snapshot.deferred for snapshot in self._snapshots):
+            return False
+        if _is_written(query.text):
+            return self._unknown_share >= _FOREIGN_TEXT_SHARE
+        return (not query.symbol or query.text.istitle()) and is_poor(self._result) and self._is_foreign
+
+    def prefers(self, second: SearchResult) -> bool:
+        """Whether the second try found something in the files that it added, or still may."""
+        deferred = [(each.root, files) for each in self._snapshots for files in each.deferred.values()]
+        is_new = any(hit.root == root and hit.path in files for hit in second.hits for root, files in deferred)
+        return not second.complete or (is_new and (not is_poor(second) or is_poor(self._result)))
 
     def explained(self) -> SearchResult:
         """The result with a notice of the likely cause, if there is one."""
@@ -108,10 +132,16 @@ class Miss:
         return structs.replace(result, notices=(*kept, notice(Code.FC_NOT_SEARCHED, message)))
 
     @cached_property
+    def _unknown_share(self) -> float:
+        """Of the query's words, less the little ones that any large project holds by chance."""
+        words = [word for word in self._words if len(word) > 2] or self._words
+        if self._corpus is None or not words:
+            return 1.0
+        return float((lexicon.file_counts(self._corpus, stems_of(words)) == 0).mean())
+
+    @property
     def _is_foreign(self) -> bool:
-        if self._corpus is None or not self._words:
-            return True
-        return bool((lexicon.file_counts(self._corpus, stems_of(self._words)) == 0).mean() >= _FOREIGN_SHARE)
+        return self._unknown_share >= _FOREIGN_SHARE
 
     @cached_property
     def _is_specific(self) -> bool:

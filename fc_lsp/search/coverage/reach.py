@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from fc_lsp.index.roles import ON_REQUEST
 from fc_lsp.index.segment import FileField
 from fc_lsp.search.corpus import Corpus
+from fc_lsp.search.exact.screen_texts import MAX_SCREEN_TEXT
 from fc_lsp.search.filters import Filter
 from fc_lsp.search.query.named_files import named_files
 from fc_lsp.search.query.parsing import parse
@@ -25,7 +26,6 @@ _TIERS_HOLDING: dict[Content, tuple[Tier, ...]] = {
 }
 # Up to this many data files are indexed for any quoted text. More wait for a text that is found nowhere else.
 _FEW_DATA_FILES = 100
-_MAX_SCREEN_TEXT = 400
 _QUOTE = re.compile('["“]')
 _FOREIGN_LETTER = re.compile(r"[^\W\0-\x7f]")
 
@@ -89,4 +89,4 @@ def _quotes(text: str) -> bool:
 
 
 def _is_foreign(text: str) -> bool:
-    return len(text) <= _MAX_SCREEN_TEXT and _FOREIGN_LETTER.search(text) is not None
+    return len(text) <= MAX_SCREEN_TEXT and _FOREIGN_LETTER.search(text) is not None

@@ -22,8 +22,9 @@ _STRING = re.compile(r"""(["'`])((?:\\.|(?!\1)[^\\])*+)\1""")
 _MARKUP = re.compile(r"<%(?!=).*?%>|\{%.*?%\}|</?[a-zA-Z.:][^<>]*>|^[^<>]*>|<[^<>]*$")
 _KEY = re.compile(r"^\s*[\w.-]+\s*[:=]")
 _WORD = re.compile(r"[^\W_]+")
-_MAX_TEXT, _MAX_LINE = 400, 2000
-_FILES, _READS = 60, 30
+MAX_SCREEN_TEXT = 400
+_MAX_LINE = 2000
+_FILES, _READS = 60, 20
 # In lower case, fewer words than this are more likely a topic than a text.
 _SENTENCE_WORDS = 4
 # This many words are telling even as a part of a longer text.
@@ -34,7 +35,7 @@ _FIXED_SHARE = 0.5
 
 def find(context: Context) -> list[Exact]:
     query = context.query
-    if query.literals or query.is_output or len(query.text) > _MAX_TEXT:
+    if query.literals or query.is_output or len(query.text) > MAX_SCREEN_TEXT:
         return []
     has_word = np.isin(context.terms.postings.terms, context.terms.words)
     counts = np.bincount(context.terms.postings.files[has_word], minlength=context.corpus.size)
@@ -59,7 +60,7 @@ def find(context: Context) -> list[Exact]:
 def find_quoted(context: Context) -> list[Exact]:
     """No line holds the quoted text as it stands, but one may with its placeholders filled in."""
     literals = context.query.literals
-    if len(literals) != 1 or len(literals[0]) > _MAX_TEXT:
+    if len(literals) != 1 or len(literals[0]) > MAX_SCREEN_TEXT:
         return []
     return _lines_showing(context, literals[0], context.quotable & (context.corpus.roles & _SCREENS > 0), True)
 
@@ -98,7 +99,10 @@ def _likely_lines(context: Context, text: str, among: NDArray[np.bool_], share: 
     enough = (by_line >= needed).nonzero()[0]
     line_files = files[candidates.place_slots[places[enough // PLACE_LINES]]]
     lines = candidates.place_rows("places", places)[enough // PLACE_LINES, PlaceField.FIRST_LINE] + enough % PLACE_LINES
-    chosen = np.lexsort((lines, -corpus.priors[line_files], -by_line[enough].astype(np.int64)))[:_READS]
+    order = np.lexsort((lines, -corpus.priors[line_files], -by_line[enough].astype(np.int64)))
+    # Catalogs and markup each get their share, since a component's code holds the same words on many lines.
+    in_catalog = corpus.roles[line_files[order]] & FileRole.TRANSLATION.value > 0
+    chosen = np.concatenate([order[in_catalog][:_READS], order[~in_catalog][:_READS]])
     return list(zip(line_files[chosen].tolist(), lines[chosen].tolist(), strict=True))
 
 

@@ -3,12 +3,18 @@
 import re
 from collections.abc import Iterator
 
+import numpy as np
+from numpy.typing import NDArray
+
 from fc_lsp.files.translations import catalog_at
-from fc_lsp.index.roles import ASIDE, FileRole
-from fc_lsp.index.terms import lower_words
+from fc_lsp.index.packed import is_seen
+from fc_lsp.index.roles import ASIDE, ON_REQUEST, FileRole
+from fc_lsp.index.segment import Seen
+from fc_lsp.index.terms import lower_words, stems_of, term_keys
 from fc_lsp.search.context import Context
 from fc_lsp.search.exact.literals import lines_with
 from fc_lsp.search.exact.match import Exact
+from fc_lsp.search.postings import Postings
 
 _KEY = re.compile(r"""\s*(?:- )?(?:(["'])(.+?)\1|([\w.$-]+))\s*(?:=>|:|=)""")
 _INLINE_KEY = re.compile(r"""["']?([\w.-]+)["']?\s*(?:=>|:|=)\s*["'`][^"'`]*$""")
@@ -105,20 +111,36 @@ def _uses(context: Context, key: list[str], catalog: str) -> list[Exact]:
     stem = catalog.rpartition("/")[2].partition(".")[0]
     parts = [stem, *(key if len(key) == 1 and " " in key[0] else ".".join(key).split("."))] if key else []
     for start in range(len(parts)):
-        spelt, left_out = ".".join(parts[start:]), set(lower_words(" ".join(parts[1:start])))
-        whole = re.compile(rf"(?<![\w-]){re.escape(spelt)}(?![\w-]|\.\w)")
-        uses = []
-        for each in lines_with(context, spelt, context.allowed):
-            line = context.corpus.file(each.file).lines(each.line, each.line)[0]
-            path = context.corpus.path(each.file)
-            in_path = len(left_out.intersection(lower_words(f"{path} {line}")))
-            if (match := whole.search(line)) and _is_reference(line, match, is_telling=bool(in_path) or start < 2):
-                uses.append((each.precedence, in_path, each._replace(kind="use of the key")))
-        if uses:
-            top = max(in_path for _, in_path, _ in uses)
-            uses.sort(key=lambda use: use[0], reverse=True)
-            return [each for _, in_path, each in uses if in_path == top][:_MAX_USES]
+        spelt, left_out = ".".join(parts[start:]), lower_words(" ".join(parts[1:start]))
+        near = _named_for(context, left_out)
+        found = _references(context, spelt, near, is_telling=True) if near.any() else []
+        if found := found or _references(context, spelt, context.allowed, is_telling=not left_out):
+            return sorted(found, key=lambda each: each.precedence, reverse=True)[:_MAX_USES]
     return []
+
+
+def _named_for(context: Context, words: list[str]) -> NDArray[np.bool_]:
+    """The files whose paths hold the most of those words."""
+    postings = Postings(context.corpus, np.unique(term_keys(stems_of(words))))
+    files = postings.files[is_seen(postings.packed, Seen.FILE_NAME | Seen.FOLDER | Seen.PARENT_FOLDER)]
+    counts = np.bincount(files, minlength=context.corpus.size) * _is_code(context)
+    near: NDArray[np.bool_] = counts >= max(1, counts.max())
+    return near
+
+
+def _is_code(context: Context) -> NDArray[np.bool_]:
+    is_code: NDArray[np.bool_] = context.allowed & (context.corpus.roles & ON_REQUEST == 0)
+    return is_code
+
+
+def _references(context: Context, key: str, among: NDArray[np.bool_], is_telling: bool) -> list[Exact]:
+    whole = re.compile(rf"(?<![\w-]){re.escape(key)}(?![\w-]|\.\w)")
+    found = []
+    for each in lines_with(context, key, among & _is_code(context)):
+        line = context.corpus.file(each.file).lines(each.line, each.line)[0]
+        if (match := whole.search(line)) and _is_reference(line, match, is_telling):
+            found.append(each._replace(kind="use of the key"))
+    return found
 
 
 def _is_reference(line: str, match: re.Match[str], is_telling: bool) -> bool:

@@ -76,6 +76,18 @@ def test_typing_is_taken_when_it_pauses_or_when_someone_asks(built):
     assert (built.due, turn(built, now=0.4).documents) == (0, {"a.py"})
 
 
+@pytest.mark.parametrize("cause", ["a pause", "a request that waits wholly"])
+def test_a_document_taken_in_haste_is_handed_out_again(built, cause):
+    built.documents.note(["a.py"], 0)
+    waiter(built)
+    assert turn(built).drafted == {"a.py"}
+    assert (built.has_edits(), built.has_edits(in_full=True), built.due) == (True, False, 0.3)
+    if cause != "a pause":
+        waiter(built, [])
+    work = turn(built, now=0.3 if cause == "a pause" else 0)
+    assert (work.documents, work.drafted, built.has_edits(in_full=True)) == ({"a.py"}, set(), True)
+
+
 def test_a_disk_that_never_rests_is_still_looked_at(built):
     for step in range(100):
         built.noticed.note(["/log.py"], step / 100)

@@ -153,6 +153,27 @@ def test_a_search_sees_the_notifications_before_it(box):
     assert (editor.paths("giraffe", wait=False), editor.paths("zebra", wait=False)) == ([], ["saved.py"])
 
 
+def test_typing_in_a_large_buffer_is_searchable_at_once_and_ends_as_a_fresh_index(box):
+    chance = random.Random(0)
+    lines = "\n\n".join(source(chance) for _ in range(30)).split("\n")
+    editor = box.serve({"big.py": "\n".join(lines)})
+    editor.open("big.py", "\n".join(lines))
+    bodies = [number for number, line in enumerate(lines) if line.startswith("    ") and "#" not in line]
+    for number, word in enumerate(("zebra", "koala", "okapi", "tapir", "dingo")):
+        at = chance.choice(bodies)
+        # The third is a definition, and the fourth adds a line.
+        lines[at] = {2: f"def {word}(a): pass", 3: f"    {word}()\n"}.get(number, f"    {word}({'cache, ' * 60})")
+        editor.change("big.py", {"text": (text := "\n".join(lines))})
+        hit = editor.search(word, wait=False)["hits"][0]
+        assert hit["preview"] == "\n".join(text.split("\n")[hit["startLine"] - 1 : hit["endLine"]])
+        assert (word in hit["line"], hit["title"] == word) == (True, number == 2)
+    box.env["FC_LSP_CACHE_DIR"] = str(box.home / "fresh")
+    fresh = box.serve()
+    fresh.open("big.py", text)
+    for query in ("dingo", "cache", "retry the order"):
+        assert editor.search(query, explain=True) == fresh.search(query, explain=True)
+
+
 def test_a_hit_is_never_older_than_its_file(box):
     editor = box.serve(SHOP)
     for blank_lines in range(1, 20):

@@ -16,6 +16,8 @@ from fc_lsp.types import Tier
 _TYPING_PAUSE_SECONDS = 0.3
 _DISK_PAUSE_SECONDS = 0.03
 _MAX_DISK_DELAY_SECONDS = 0.5
+_DATA_PAUSE_SECONDS = 2
+_MAX_DATA_DELAY_SECONDS = 30
 
 
 class Phase(Enum):
@@ -40,6 +42,7 @@ class Work(NamedTuple):
     """What one turn of the writer is to look at."""
 
     documents: set[str]  # Opened, edited or closed.
+    drafted: set[str]  # Those of them that are taken in haste, and will be handed out again.
     saved: set[str]  # Known to have changed on disk.
     noticed: set[str]  # Named by the watcher.
     distrusted: set[str]  # Folders to index again, whatever their files' stamps say.
@@ -104,8 +107,11 @@ class Freshness:
         """A restart counts as an edit, so that even a request that does not wait sees its outcome."""
         self.phase = Phase.SCANNING
         self.documents = _Backlog(_TYPING_PAUSE_SECONDS)
+        self._drafted = _Backlog(_TYPING_PAUSE_SECONDS)
         self.saved = _Backlog()
         self.noticed = _Backlog(_DISK_PAUSE_SECONDS, _MAX_DISK_DELAY_SECONDS)
+        # Logs and other data may be written without end, and are seldom searched.
+        self.noticed_data = _Backlog(_DATA_PAUSE_SECONDS, _MAX_DATA_DELAY_SECONDS)
         self.distrusted = _Backlog()
         self._tiers = frozenset(tiers)
         self._taken: Work | None = None  # Set during the writer's turn.
@@ -121,7 +127,7 @@ class Freshness:
     @property
     def due(self) -> float:
         """When the writer next has something to take."""
-        backlogs = (self.documents, self.saved, self.noticed, self.distrusted)
+        backlogs = (self.documents, self._drafted, self.saved, self.noticed, self.noticed_data, self.distrusted)
         waiting = (waiter.not_before for waiter in self._waiters if waiter.stage is Stage.TURN)
         return min(*(backlog.due for backlog in backlogs), *waiting)
 
@@ -131,15 +137,17 @@ class Freshness:
         self._tiers = self._tiers.union(tiers)
         return is_new
 
-    def has_edits(self) -> bool:
-        """Whether the snapshot holds every edit, which is all that a request needs unless it waits wholly."""
-        noted = self.documents.paths or self.saved.paths or self.distrusted.paths
+    def has_edits(self, in_full: bool = False) -> bool:
+        """Whether the snapshot holds every edit. A draft will do for a request that does not wait wholly."""
+        noted = self.documents.paths or self.saved.paths or self.distrusted.paths or (in_full and self._drafted.paths)
         indexing = self._last_edit.stage is not Stage.NOTHING or self._progress.buffer_jobs
         return self.has_ended or not (noted or indexing)
 
     def has_disk(self, tiers: Collection[Tier]) -> bool:
         """Whether the snapshot holds every change that the watcher has named, and all files of those tiers."""
         noted = self.noticed.paths or self.distrusted.paths or (self._taken and self._taken.noticed)
+        if "data" in tiers:
+            noted = noted or self.noticed_data.paths
         return self.has_ended or (
             self.phase is Phase.BUILT and not noted and self._progress.caught_up.issuperset(tiers)
         )
@@ -155,10 +163,16 @@ class Freshness:
         newcomers = [waiter for waiter in self._waiters if waiter.stage is Stage.TURN and waiter.not_before <= now]
         for waiter in newcomers:
             waiter.stage = Stage.CHECK
+        wholly = any(waiter.wholly for waiter in newcomers)
+        wants_data = any("data" in waiter.tiers for waiter in newcomers)
+        in_full = self.documents.take(now, hurry=wholly)
+        if drafted := self.documents.take(now, hurry=bool(newcomers)):
+            self._drafted.note(drafted, now)
         self._taken = work = Work(
-            self.documents.take(now, hurry=bool(newcomers)),
+            in_full | drafted | self._drafted.take(now, hurry=wholly or bool(in_full)),
+            drafted,
             self.saved.take(now),
-            self.noticed.take(now, hurry=any(waiter.wholly for waiter in newcomers)),
+            self.noticed.take(now, hurry=wholly) | self.noticed_data.take(now, hurry=wants_data),
             self.distrusted.take(now),
             self._tiers,
         )

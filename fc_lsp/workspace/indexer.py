@@ -2,6 +2,7 @@
 
 import itertools
 import os
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from fc_lsp.files.reasons import Reason
 from fc_lsp.index.segment import Segment
 from fc_lsp.index.segment_set import SegmentSet
 from fc_lsp.index.workers.jobs import Job, Outcome, Record, Task
-from fc_lsp.index.workers.pool import core_count
+from fc_lsp.index.workers.pool import Pool, core_count
 from fc_lsp.types import Tier
 
 # Up to this much, one warm worker is done before more could start.
@@ -22,6 +23,8 @@ _MAX_BATCH_BYTES = 3_000_000
 # Opening a file costs about as much as indexing this many bytes.
 _FILE_OVERHEAD_BYTES = 500
 _RECENT_FILES = 100
+# A smaller buffer is indexed in full in a few milliseconds.
+_DRAFT_BYTES = 30_000
 # Refusals that a file's text does not settle.
 _NOT_BY_TEXT = (Reason.FAILED, Reason.UNREADABLE, Reason.SPECIAL, Reason.TOO_LARGE)
 
@@ -56,6 +59,7 @@ class Indexer:
         self._tier, self._languages = tier, languages
         self._submit, self._is_queued = submit, is_queued
         self._outdated: set[str] = set()
+        self._drafts: set[str] = set()  # Buffers that have yet to be indexed in full.
         self._distrusted: set[str] = set()  # Outdated at the user's word, so no other process is asked for them.
 
     @property
@@ -77,12 +81,14 @@ class Indexer:
 
     def digest(self, path: str) -> int | None:
         """Of the text that was last read, unless the file is to be indexed again."""
-        is_due = path in self.pending or path in self.held_back or path in self._outdated
+        is_due = path in self.pending or path in self.held_back or path in self._outdated or path in self._drafts
         record = None if is_due else self.files.record(path)
         return record.digest if record else None
 
     def expected_digest(self, path: str) -> int | None:
         """Of the text that a buffer will be indexed with once the jobs under way are done."""
+        if path in self._drafts:
+            return None
         if path not in self.pending or path in self._outdated:
             return self.digest(path)
         return next(
@@ -102,6 +108,7 @@ class Indexer:
     def remove(self, paths: Collection[str]) -> None:
         self.files.remove(paths)
         self._outdated.difference_update(paths)
+        self._drafts.difference_update(paths)
         for path in paths:
             self.pending.pop(path, None)
             self.held_back.pop(path, None)
@@ -155,9 +162,19 @@ class Indexer:
         """How many of those files are held back, and have that text."""
         return sum(path in self.held_back and digest_of(self._read(path).text) == digests[path] for path in digests)
 
-    def index_buffers(self, buffers: Iterable[tuple[str, str, bytes]]) -> None:
+    def index_buffers(self, buffers: Iterable[tuple[str, str, bytes]], in_haste: Collection[str]) -> None:
         tasks = [self._task(path, language, len(text))._replace(text=text) for path, language, text in buffers]
+        self._drafts.difference_update(task.path for task in tasks)
+        if len(tasks) == 1 and tasks[0].path in in_haste and tasks[0].size > _DRAFT_BYTES:
+            tasks = [tasks[0]._replace(may_draft=True)]
+            self._drafts.add(tasks[0].path)
         self._start(tasks, is_bulk=False)
+
+    def rehearse(self, pool: Pool) -> None:
+        """Have an idle worker load the model and the commonest grammar, which the first edit would wait for."""
+        sample = Counter(language for each in self.files.segments for language in each.segment.languages[:1000])
+        for language, _ in sample.most_common(1):
+            pool.rehearse(self._job([self._task("a", language, 0)._replace(text=b"a(b)\n")], is_bulk=False))
 
     def accept(self, job: Job, outcome: Outcome) -> None:
         """Results for files that are gone, or that a later job has overtaken, are dropped."""
@@ -211,10 +228,13 @@ class Indexer:
         known = None if path in self.files.refused else self.digest(path)
         return Task(path, language, self._languages.content(language), size, known)
 
+    def _job(self, tasks: list[Task], is_bulk: bool) -> Job:
+        model = (self.model.folder, self.model.digest) if self.model else None
+        return Job(next(_job_numbers), self._root, tasks, self._limits, model, is_bulk, self._tier)
+
     def _start(self, tasks: list[Task], is_bulk: bool) -> None:
         if tasks:
-            model = (self.model.folder, self.model.digest) if self.model else None
-            job = Job(next(_job_numbers), self._root, tasks, self._limits, model, is_bulk, self._tier)
+            job = self._job(tasks, is_bulk)
             self.running[job.number] = job
             self.pending.update((task.path, (*self.pending.get(task.path, ()), job.number)) for task in tasks)
             self._submit(self, job)

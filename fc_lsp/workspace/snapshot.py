@@ -7,6 +7,7 @@ from itertools import chain
 
 from fc_lsp.embedding.model import Model
 from fc_lsp.files.reasons import Reason
+from fc_lsp.files.tiers import PROGRAM_ONLY
 from fc_lsp.files.tree import Listing
 from fc_lsp.files.watch.watcher import Health
 from fc_lsp.index.live_segment import LiveSegment
@@ -94,6 +95,12 @@ class Snapshot:
         by_text = (item for refused in self.refused.values() for item in refused.items())
         found = (item for item in chain(by_name, by_text) if item[0].endswith(ending) and item[1] != Reason.OTHER_TIER)
         return next((item for item in found if f"/{item[0]}".endswith(f"/{ending}")), None)
+
+    def tiers_of(self, path: str) -> tuple[Tier, ...]:
+        """The tiers that may hold a file. One that is not listed counts as part of the program."""
+        folder, slash, name = path.rpartition("/")
+        listing = self.listings.get(folder + slash)
+        return listing.tiers.get(name, PROGRAM_ONLY) if listing else PROGRAM_ONLY
 
     def repositories(self) -> list[str]:
         """The folders below the root that are repositories of their own."""

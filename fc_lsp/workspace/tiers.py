@@ -81,7 +81,7 @@ class Tiers:
         """Mark the open documents among those paths, or all of them, for `check_documents`."""
         self._unchecked_documents.update(self._documents if paths is None else self._documents.keys() & paths)
 
-    def check_documents(self) -> None:
+    def check_documents(self, drafted: Collection[str]) -> None:
         """Index the marked buffers that need it. One that equals its file is served from the file's segment."""
         paths, self._unchecked_documents = self._unchecked_documents, set()
         types = {path: file_type for path in paths if (file_type := self._admit(path))}
@@ -95,7 +95,7 @@ class Tiers:
                         if unsaved.expected_digest(path) != digest:
                             changed.append((path, language, text))
             unsaved.remove(paths - needed)
-            unsaved.index_buffers(changed)
+            unsaved.index_buffers(changed, drafted)
 
     def segments(self, tier: Tier) -> tuple[LiveSegment, ...]:
         unsaved = self.unsaved[tier].files

@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
+from fc_lsp.files.locations import relative
 from fc_lsp.files.reasons import Reason
 from fc_lsp.files.tiers import FileType
 from fc_lsp.files.watch.watcher import Watcher, start_watcher
@@ -85,7 +86,7 @@ class Workspace:
             if self._freshness.use(tiers):
                 self._actions.append(lambda: None)
                 self._changed.notify()
-            if self._freshness.has_edits() and (not wholly or (not lag and self._has_disk(tiers))):
+            if self._freshness.has_edits(in_full=wholly) and (not wholly or (not lag and self._has_disk(tiers))):
                 return None
             future: Future[None] = Future()
             self._freshness.wait(partial(_answer, future, None), tiers if wholly else None, time.monotonic() + lag)
@@ -123,7 +124,10 @@ class Workspace:
 
     def _notice(self, locations: list[str]) -> None:
         with self._changed:
-            self._freshness.noticed.note(locations, time.monotonic())
+            now = time.monotonic()
+            for location in locations:
+                is_data = self.snapshot.tiers_of(relative(self.root, location) or "") == ("data",)
+                (self._freshness.noticed_data if is_data else self._freshness.noticed).note([location], now)
             self._changed.notify()
 
     def _post(self, action: Callable[[], object]) -> None:

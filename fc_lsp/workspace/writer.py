@@ -26,6 +26,7 @@ from fc_lsp.types import TIERS, Tier
 from fc_lsp.workspace.documents import Document
 from fc_lsp.workspace.freshness import Progress, Work
 from fc_lsp.workspace.indexer import Indexer
+from fc_lsp.workspace.memory import return_freed_memory
 from fc_lsp.workspace.sharing import SharedBuild
 from fc_lsp.workspace.snapshot import Snapshot
 from fc_lsp.workspace.tiers import EAGER, Tiers
@@ -105,11 +106,15 @@ class Writer:
             self._version = next(_versions)
             self._upkeep.note_change()
             tiers.recheck_documents()
-        tiers.check_documents()
+        tiers.check_documents(work.drafted)
         self.due = min(
             self._next_poll, *builds_due, self._upkeep.run(self._listings, is_first_build=not self._is_built)
         )
-        self._is_built |= tiers.caught_up().issuperset(EAGER) and self._upkeep.is_done
+        if not self._is_built and tiers.caught_up().issuperset(EAGER) and self._upkeep.is_done:
+            self._is_built = True
+            if self._watcher.health != "off":
+                return_freed_memory()
+                tiers.disk[EAGER[0]].rehearse(self._services.pool)
         if self._is_built and self._upkeep.is_done:
             # Not sooner: the index of a folder that was just moved here is of use until then.
             self._upkeep.tidy()

@@ -69,9 +69,9 @@ def test_every_way_of_saving_is_seen(watched):
     (root / "src").rename(root / "lib")
     write_files(watched.home / "new", marked("deep/c.py")).rename(root / "src")
     settles_on(editor, "a.py", "lib/b.py", "src/deep/c.py")
-    watched.write(marked("lib/d.py", "src/deep/e.py") | {".gitignore": "a.py\nb.py\n"})
+    watched.write(marked("lib/d.py", "src/deep/e.py") | {".gitignore": "a.py\nb.py\n*~"})
     settles_on(editor, "lib/d.py", "src/deep/c.py", "src/deep/e.py")
-    watched.write({".gitignore": "src"})
+    watched.write({".gitignore": "src\n*~"})
     settles_on(editor, "a.py", "lib/b.py", "lib/d.py")
 
 
@@ -204,6 +204,13 @@ os.scandir = scandir
     assert editor.stderr.count("listing") == 1
     skipped = folder_status(editor)["skipped"]
     assert folder_status(watched.serve())["skipped"] == skipped
+
+
+def test_a_log_is_read_again_for_whoever_waits_for_it(watched):
+    editor = watched.serve({"debug.log": "started\n"})
+    assert indexed(editor) == set()
+    watched.write({"debug.log": "started\nmarker\n"})
+    assert indexed(editor) == {"debug.log"}
 
 
 def test_a_waiting_search_scans_nothing(watched):

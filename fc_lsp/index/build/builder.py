@@ -31,7 +31,8 @@ class Document(NamedTuple):
     parsed: Parsed
 
 
-def build_segment(documents: Sequence[Document], model: Model | None) -> Segment:
+def build_segment(documents: Sequence[Document], model: Model | None, earlier: Segment | None = None) -> Segment:
+    """`earlier` is a segment of nearly the same texts, whose vectors will do if it has the same places."""
     texts = [without_outputs(document.text, document.language) for document in documents]
     languages = [document.language for document in documents]
     paths = [document.path for document in documents]
@@ -56,8 +57,13 @@ def build_segment(documents: Sequence[Document], model: Model | None) -> Segment
         [document.roles for document in documents],
         [CONTENTS.index(document.content) for document in documents],
     )
+    digest, place_lines = model.digest if model else "", np.append(layout.place_first, lines.count)
+    if earlier and earlier.model == digest and np.array_equal(earlier.place_starts, layout.place_starts):
+        vectors = {name: getattr(earlier, name) for name in ("place_vectors", "file_vectors", "name_vectors")}
+    else:
+        vectors = embed_batch(model, vocabulary, place_lines, name_lines, layout.place_starts)
     return Segment(
-        model=model.digest if model else "",
+        model=digest,
         paths=paths,
         languages=languages,
         digests=np.array([digest_of(document.text) for document in documents], np.uint64),
@@ -72,7 +78,7 @@ def build_segment(documents: Sequence[Document], model: Model | None) -> Segment
         place_subjects=place_subjects(layout, np.diff(vocabulary.word_starts[lines.count : name_lines[0] + 1])),
         **_definitions(lines, layout),
         **invert(lines, layout, layout.seen(lines.licence_lines(texts)), vocabulary, file_words),
-        **embed_batch(model, vocabulary, np.append(layout.place_first, lines.count), name_lines, layout.place_starts),
+        **vectors,
     )
 
 

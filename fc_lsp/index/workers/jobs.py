@@ -16,6 +16,7 @@ class Task(NamedTuple):
     known_digest: int | None = None  # A file with this text is not indexed again.
     text: bytes | None = None  # An unsaved buffer, in place of the file.
     use_grammar: bool = True
+    may_draft: bool = False  # See `drafts`.
 
 
 class Job(NamedTuple):

@@ -47,6 +47,7 @@ class Pool:
         self._dismissed: set[Worker] = set()
         self._waiting: set[Hashable] = set()
         self._spare = warm
+        self._rehearsal: Job | None = None
         self._closed = False
         if warm:
             self.warm_up()
@@ -71,7 +72,15 @@ class Pool:
             if self._spare is None and not self._lanes[False] and not self._closed:
                 with suppress(OSError):
                     self._spare = self._take_worker()
+                    self._rehearse()
             self._open_lane(False)
+
+    def rehearse(self, job: Job) -> None:
+        """Have the worker that waits for edits, and any later one, run that job for the sake of what it loads."""
+        with self._changed:
+            self._rehearsal = job
+            if self._spare:
+                self._rehearse()
 
     @property
     def is_awaited(self) -> bool:
@@ -105,6 +114,11 @@ class Pool:
         for worker in workers:
             worker.kill()
             worker.wait()
+
+    def _rehearse(self) -> None:
+        if self._rehearsal:
+            self._queues[False].append((self._rehearsal, lambda job, outcome: None))
+            self._changed.notify_all()
 
     def _open_lane(self, is_bulk: bool) -> None:
         wanted = min(core_count(), 2 + self._bulk_bytes // _BYTES_PER_WORKER) if is_bulk else 1

@@ -18,6 +18,7 @@ from fc_lsp.files.tiers import place
 from fc_lsp.index.build.builder import Document, build_segment
 from fc_lsp.index.roles import roles_of
 from fc_lsp.index.segment import MAX_PLACES, PLACE_LINES
+from fc_lsp.index.workers.drafts import Draft
 from fc_lsp.index.workers.jobs import Job, Outcome, Record
 from fc_lsp.processes import become_worker, messages
 from fc_lsp.syntax import semble_parts
@@ -26,10 +27,13 @@ from fc_lsp.syntax.parsing import Parsed, parse
 _PARSE_SECONDS = 3
 _PARSE_SECONDS_PER_BYTE = 5e-6
 
+_draft: Draft | None = None
+
 
 def run_job(job: Job, announce: Callable[[int], None]) -> Outcome:
     """`announce` is given the number of the task about to be parsed, and -1 once all are."""
-    records, documents = [], []
+    global _draft
+    records, documents, earlier = [], [], None
     for number, task in enumerate(job.tasks):
         location = os.path.join(job.root, task.path)
         file = read_source(location, job.limits.max_file_bytes) if task.text is None else FileText(task.text)
@@ -45,13 +49,22 @@ def run_job(job: Job, announce: Callable[[int], None]) -> Outcome:
             if job.announce:
                 announce(number)
             # Data and translations are only ever quoted, which needs no definitions.
-            parsed = _parse(file.text, language, task.use_grammar) if tier in ("program", "docs") else Parsed([], [])
+            parsed = None if tier in ("program", "docs") else Parsed([], [])
+            if task.may_draft and _draft and _draft.is_of(job.root, task.path, language):
+                parsed = parsed or _draft.outline_for(file.text)
+                earlier = _draft.segment if parsed else None
+            parsed = parsed or _parse(file.text, language, task.use_grammar)
             roles = roles_of(task.path, language, task.content, purpose, file)
             documents.append(Document(task.path, language, task.content, roles, file.text, parsed))
         records.append(Record(file.stamp, digest, file.verbatim, refusal))
     if job.announce:
         announce(-1)
-    return Outcome(records, build_segment(documents, _model(job.model)) if documents else None)
+    if not documents:
+        return Outcome(records, None)
+    segment = build_segment(documents, _model(job.model), earlier)
+    if len(job.tasks) == 1 and job.tasks[0].text is not None:
+        _draft = Draft(job.root, documents[0], segment)
+    return Outcome(records, segment)
 
 
 def _parse(text: bytes, language: str, use_grammar: bool) -> Parsed:

@@ -11,6 +11,7 @@ from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from benchmarks.sets.corpus import absolute_path, log
+from fc_lsp.embedding.refiner import client as refiner
 
 TEACHER = "Xenova/all-MiniLM-L6-v2"
 _FIRST_WORD = 1996  # In BERT's vocabulary. The words after it are roughly in order of frequency.
@@ -32,7 +33,13 @@ def resolve(arguments: argparse.Namespace) -> Path:
     return folder
 
 
+def add_refiner_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--refiner", default=refiner.DEFAULT, help="a folder, a hub name or off; default %(default)s")
+
+
 def resolve_refiner(arguments: argparse.Namespace) -> Path | None:
+    if arguments.refiner == refiner.DEFAULT:
+        return Path(snapshot_download(refiner.DEFAULT, revision=refiner.REVISION, allow_patterns=list(refiner.FILES)))
     return None if arguments.refiner == "off" else _folder(arguments.refiner)
 
 

@@ -1,4 +1,4 @@
-"""Speed and memory through LSP, as ratios to stock Semble in the same run."""
+"""Speed and memory through LSP, as ratios to stock Semble in the same run. The refiner is on, but never asked."""
 
 import time
 from pathlib import Path
@@ -56,6 +56,7 @@ def main() -> None:
     parser = corpus.argument_parser(__doc__, only=tuple(timing.SIZES))
     parser.add_argument("--rounds", type=int, help=f"how many to take the median of; default {ROUNDS}")
     parser.add_argument("--chart", type=corpus.absolute_path, metavar="SVG", help="also draw the ratios")
+    model.add_refiner_option(parser)
     arguments = parser.parse_args()
     data, model_folder = corpus.from_arguments(arguments), model.resolve(arguments)
     timing.prepare(model_folder)
@@ -63,7 +64,7 @@ def main() -> None:
     cells: dict[str, list[str]] = {}
     ratios: dict[str, dict[str, float]] = {}
     for size in arguments.only:
-        pair = [servers.fc_lsp(model_folder), servers.semble(model_folder)]
+        pair = [servers.fc_lsp(model_folder, model.resolve_refiner(arguments)), servers.semble(model_folder)]
         ours, theirs = compare(data, size, arguments.rounds or ROUNDS[size], pair)
         repositories = timing.SIZES[size]
         content = repositories[0].name if len(repositories) == 1 else f"{len(repositories)} repositories"

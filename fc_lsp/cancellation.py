@@ -40,15 +40,17 @@ async def run_cancellably(work: Callable[[], Result], *, slow: bool = False, thr
         context = copy_context()
         context.run(_is_on_loop.set, True)
         with suppress(_Stopped):
-            return context.run(_run_until, lambda: time.monotonic() > deadline, work)
+            return context.run(run_until, lambda: time.monotonic() > deadline, work)
     cancelled = threading.Event()
     try:
         loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(threads, lambda: copy_context().run(_run_until, cancelled.is_set, work))
+        return await loop.run_in_executor(threads, run_until, cancelled.is_set, work)
     finally:
         cancelled.set()
 
 
-def _run_until(must_stop: Callable[[], bool], work: Callable[[], Result]) -> Result:
-    _must_stop.set(must_stop)
-    return work()
+def run_until(must_stop: Callable[[], bool], work: Callable[[], Result]) -> Result:
+    """Each checkpoint in the work asks `must_stop`, which may also raise an error of its own."""
+    context = copy_context()
+    context.run(_must_stop.set, must_stop)
+    return context.run(work)

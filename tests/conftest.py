@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.models import build_model
+from tests.support.models import build_model, build_refiner
 from tests.support.sandbox import Sandbox
 from tests.support.shop import SHOP
 
@@ -8,6 +8,12 @@ from tests.support.shop import SHOP
 @pytest.fixture(scope="session")
 def model(tmp_path_factory):
     return build_model(tmp_path_factory.mktemp("model"))
+
+
+@pytest.fixture(scope="session")
+def refiner(tmp_path_factory):
+    """Off in a sandbox, unless a test names it in FC_LSP_REFINE_MODEL."""
+    return build_refiner(tmp_path_factory.mktemp("refiner"))
 
 
 @pytest.fixture(scope="session")

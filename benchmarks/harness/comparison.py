@@ -85,7 +85,7 @@ def argument_parser(
         default=[column for column in columns if column != "deep"],
         help="the columns; default all but `deep`, which sends the repositories to the provider that you have set up",
     )
-    parser.add_argument("--refiner", default="off", help="the refining model's folder or hub name, or off")
+    model.add_refiner_option(parser)
     parser.add_argument(
         "--project", type=corpus.absolute_path, default=servers.PROJECT, metavar="DIR", help="another fc-lsp checkout"
     )

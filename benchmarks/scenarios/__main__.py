@@ -1,12 +1,13 @@
 from benchmarks import model, scenarios
 from benchmarks.harness import servers, timing
-from benchmarks.scenarios import change, cold, command_line, long_day, request_paths, scale, shared_work
+from benchmarks.scenarios import change, cold, command_line, long_day, refining, request_paths, scale, shared_work
 from benchmarks.sets import corpus
 
 # Each with the sizes that it runs on by default.
 SCENARIOS = {
     "cold": (cold.run, ["large"]),
-    "cli": (command_line.run, ["medium", "large"]),
+    "cli": (command_line.run, ["small", "medium", "large"]),
+    "refine": (refining.run, ["medium"]),
     "paths": (request_paths.run, ["large"]),
     "typing": (change.typing, ["medium"]),
     "switch": (change.branch_switch, ["medium"]),
@@ -27,8 +28,10 @@ def main() -> None:
     parser.add_argument("--edits", type=int, default=10_000, help="edits and queries in the long day")
     parser.add_argument("--folder", type=corpus.absolute_path, metavar="DIR", help="a big source tree for `scale`")
     parser.add_argument("--shares", type=float, nargs="+", default=[0.125, 0.25, 0.5, 1], help="of that tree")
+    model.add_refiner_option(parser)
     arguments = parser.parse_args()
-    data, server = corpus.from_arguments(arguments), servers.fc_lsp(model.resolve(arguments))
+    data = corpus.from_arguments(arguments)
+    server = servers.fc_lsp(model.resolve(arguments), model.resolve_refiner(arguments))
     timing.prepare(server.model)
     for name in arguments.only:
         run, sizes = SCENARIOS[name]

@@ -28,7 +28,7 @@ def typing(setup: Setup) -> None:
         lines[middle] = ""
         buffer.write_text("\n".join(lines), encoding="utf-8")
         open_document(client, buffer, "\n".join(lines))
-        servers.search(client, "read the configuration file", wait=True)
+        servers.search(client, "read the configuration file", wait=True, refine=False)
 
         def press_and_search(column: int, key: str, query: str) -> None:
             position = {"line": middle, "character": column}

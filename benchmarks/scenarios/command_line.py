@@ -24,9 +24,11 @@ def run(setup: Setup) -> None:
 
         own = [query.text for each in timing.SIZES[setup.size] for query in setup.data.labelled_queries(each)]
         searches = [["search", query, str(folder)] for query in own[:: len(own) // (_CALLS + 1)][: _CALLS + 1]]
-        ours = typical("fc-lsp", [[*search, "--json"] for search in searches])
         theirs = typical("semble", [[*search, "--top-k", "10"] for search in searches])
-        rows = [["`search`", report.ratio(ours, theirs, "s")]]
+        rows = []
+        for options in ([], ["--no-refine"]):
+            ours = typical("fc-lsp", [[*search, "--json", *options] for search in searches])
+            rows.append([f"`{' '.join(['search', *options])}`", report.ratio(ours, theirs, "s")])
         for flag in ("--help", "--version"):
             ours, theirs = (typical(program, [[flag]] * (_CALLS + 1)) for program in ("fc-lsp", "semble"))
             rows.append([f"`{flag}`", report.ratio(ours, theirs, "s")])

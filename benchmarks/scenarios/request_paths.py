@@ -48,7 +48,7 @@ def run(setup: Setup) -> None:
             "`fc/status`": ("fc/status", [{}] * _SAMPLES),
             "`fc/status` of a file": ("fc/status", [{"uri": file.as_uri()} for file in picked]),
             # Last, since the first of these may index docs and config.
-            "All content": searches(content="all", wait=True),
+            "All content": searches(content="all", wait=True, refine=False),
         }
         # Every row asks the same queries, so let none of them be the one that pays for cold pages.
         timing.query_times(client, queries)

@@ -8,7 +8,6 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 NAME = "tests/model"
-_COMMIT = "a" * 40
 _PADDING = 1_200_000
 _HELD_BACK = 500
 
@@ -16,11 +15,12 @@ _HELD_BACK = 500
 class Hub(ThreadingHTTPServer):
     """The tokenizer is padded, and stops short of its end until `release` is set."""
 
-    def __init__(self, model):
+    def __init__(self, model, commit="a" * 40):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.files = {path.name: path.read_bytes() for path in model.iterdir()}
+        self.files = {path.relative_to(model).as_posix(): path.read_bytes() for path in model.rglob("*.*")}
         self.files["tokenizer.json"] += b" " * _PADDING
+        self.commit = commit
         self.requests = []
         self.headers = []
         self.refuses = False
@@ -59,13 +59,13 @@ class _Handler(BaseHTTPRequestHandler):
             body = json.dumps(entries).encode()
         elif path.startswith("/api/"):
             body = json.dumps(
-                {"id": NAME, "sha": _COMMIT, "siblings": [{"rfilename": name} for name in hub.files]}
+                {"id": NAME, "sha": hub.commit, "siblings": [{"rfilename": name} for name in hub.files]}
             ).encode()
         else:
-            body = hub.files.get(path.rpartition("/")[2], b"")
+            body = hub.files.get(path.partition("/resolve/")[2].partition("/")[2], b"")
         is_stranger = hub.token and self.headers["Authorization"] != f"Bearer {hub.token}"
         self.send_response(403 if hub.refuses else 401 if is_stranger else 200)
-        for name, value in {"Content-Length": len(body), "ETag": f'"{_tag(body)}"', "X-Repo-Commit": _COMMIT}.items():
+        for name, value in {"Content-Length": len(body), "ETag": f'"{_tag(body)}"', "X-Repo-Commit": hub.commit}.items():
             self.send_header(name, value)
         self.end_headers()
         return body

@@ -9,11 +9,12 @@ import threading
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, wait
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeVar
 
 import numpy as np
 
+from fc_lsp.cancellation import run_until
 from fc_lsp.deep.masking.mask import MASK
 from fc_lsp.deep.tools.codebase import Codebase, Entry, Span
 from fc_lsp.deep.tools.excerpts import Excerpt
@@ -91,10 +92,14 @@ class Index:
             with self._lock:
                 corpus = self._corpus
             try:
-                return use(corpus) if corpus else None
+                return run_until(self._must_stop, partial(use, corpus)) if corpus else None
             except StaleError as stale:
                 with self._lock:
                     self._corpus = self._corpus_of(without(corpus.parts if corpus else (), [stale.path]))
+
+    def _must_stop(self) -> bool:
+        self._codebase.budget.check_running()
+        return False
 
     @cached_property
     def _corpus(self) -> Corpus | None:

@@ -150,6 +150,7 @@ class Refiner:
         channel, self._channel = self._channel, None
         if channel:
             channel.worker.kill()
+            channel.worker.wait()
 
 
 def _receive(channel: Channel, seconds: float) -> object:

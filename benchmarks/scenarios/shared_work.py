@@ -98,7 +98,7 @@ def ignored_files(setup: Setup) -> None:
 def _cpu_seconds(setup: Setup, state: Path, folders: Sequence[Path]) -> float:
     """Of a search in each folder, all at once, with their workers."""
     command, environment = (
-        [sys.executable, "-m", setup.server.module, "search", _QUERY],
+        [sys.executable, "-m", setup.server.module, "search", "--no-refine", _QUERY],
         setup.server.environment(state),
     )
     before = os.times()

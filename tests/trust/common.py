@@ -3,7 +3,6 @@
 import os
 import shutil
 import sys
-import textwrap
 from contextlib import suppress
 
 import psutil
@@ -14,6 +13,7 @@ from tests.support.sandbox import eventually, write_files
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX names, links, modes or signals")
 
+INDEX_WORKER, REFINER_WORKER = "fc_lsp.index.workers.worker", "fc_lsp.embedding.refiner.worker"
 MARKED = "def marker():\n    pass\n"
 QUERIES = ["retry invoice", "send_socket", "parse order total", '"no cache for"']
 _WORDS = "user session cache retry request parse total order price send queue socket login invoice".split()  # noqa: SIM905
@@ -60,10 +60,11 @@ def fresh_answers(box):
     return found
 
 
-def inject(box, *, server="", worker=""):
-    """Run that code first in each server or command, and in each worker."""
-    code = f"import os, sys\nexec({textwrap.dedent(worker)!r} if 'fc_lsp.index.workers.worker' in sys.orig_argv else "
-    write_files(box.home / "faults", {"sitecustomize.py": f"{code}{textwrap.dedent(server)!r})\n"})
+def inject(box, *, server="", worker="", refiner=""):
+    """Run that code first in each server or command, in each indexing worker, and in each refiner's worker."""
+    by_module = {INDEX_WORKER: worker, REFINER_WORKER: refiner, "fc_lsp.embedding.download_worker": ""}
+    chosen = f"textwrap.dedent({by_module!r}.get(sys.orig_argv[-1], {server!r}))"
+    write_files(box.home / "faults", {"sitecustomize.py": f"import os, sys, textwrap\nexec({chosen})\n"})
     box.env["PYTHONPATH"] = str(box.home / "faults")
 
 
@@ -76,11 +77,11 @@ def obey_file_modes(box):
         box.command = ["setpriv", f"--bounding-set={powers}", f"--inh-caps={powers}", *box.command]
 
 
-def workers(editor):
+def workers(editor, module=INDEX_WORKER):
     found = []
     for child in psutil.Process(editor.process.pid).children(recursive=True):
         with suppress(psutil.Error):
-            found += [child] * ("fc_lsp.index.workers.worker" in child.cmdline())
+            found += [child] * (module in child.cmdline())
     return found
 
 

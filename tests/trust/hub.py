@@ -65,7 +65,11 @@ class _Handler(BaseHTTPRequestHandler):
             body = hub.files.get(path.partition("/resolve/")[2].partition("/")[2], b"")
         is_stranger = hub.token and self.headers["Authorization"] != f"Bearer {hub.token}"
         self.send_response(403 if hub.refuses else 401 if is_stranger else 200)
-        for name, value in {"Content-Length": len(body), "ETag": f'"{_tag(body)}"', "X-Repo-Commit": hub.commit}.items():
+        for name, value in {
+            "Content-Length": len(body),
+            "ETag": f'"{_tag(body)}"',
+            "X-Repo-Commit": hub.commit,
+        }.items():
             self.send_header(name, value)
         self.end_headers()
         return body

@@ -12,6 +12,7 @@ from tokenizers import Tokenizer
 
 from benchmarks.sets.corpus import absolute_path, log
 from fc_lsp.embedding.refiner import client as refiner
+from fc_lsp.embedding.transformer import import_runtime
 
 TEACHER = "Xenova/all-MiniLM-L6-v2"
 _FIRST_WORD = 1996  # In BERT's vocabulary. The words after it are roughly in order of frequency.
@@ -64,9 +65,7 @@ def distil(teacher: str, folder: Path, dimensions: int = 256, *, shallow: bool =
 
 def _output_vectors(teacher: str, tokenizer: Tokenizer) -> np.ndarray:
     """What the teacher makes of each token alone."""
-    import onnxruntime
-
-    session = onnxruntime.InferenceSession(hf_hub_download(teacher, "onnx/model.onnx"))
+    session = import_runtime().InferenceSession(hf_hub_download(teacher, "onnx/model.onnx"))
     first, last = tokenizer.token_to_id("[CLS]"), tokenizer.token_to_id("[SEP]")
     batches = []
     for tokens in np.array_split(np.arange(tokenizer.get_vocab_size(), dtype=np.int64), 32):

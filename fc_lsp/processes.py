@@ -108,10 +108,13 @@ def listen() -> "SimpleQueue[Any]":
     """The parent's messages as they arrive. However busy it is, the worker ends as soon as its parent does."""
 
     def read() -> None:
-        for message in messages(sys.stdin.buffer):
+        for message in messages(requests):
             inbox.put(message)
         os._exit(0)
 
+    # On Windows, a library that looks at standard input as it loads would hang while a thread waits there.
+    requests = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     inbox = SimpleQueue[Any]()
     threading.Thread(target=read, daemon=True).start()
     return inbox

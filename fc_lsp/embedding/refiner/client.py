@@ -142,9 +142,9 @@ class Refiner:
 
     def _end_if_idle(self) -> None:
         """A worker that chose the moment itself could end just as a job is sent."""
-        if self._turn.acquire(blocking=False):
-            self._end_worker()
-            self._turn.release()
+        with self._turn:
+            if threading.current_thread() is self._idle:
+                self._end_worker()
 
     def _end_worker(self) -> None:
         channel, self._channel = self._channel, None

@@ -13,7 +13,7 @@ APPLICATION = {
     "app/settings.py": SAVE,
     "app/cart.js": "export function emptyCart(t) {\n  return t('cart.notices.emptied')\n}\n",
     "app/greet.js": "export const greet = (t, name) => t('greeting', {name})\n",
-    "app/views/orders/show.html.erb": "<h1><%= t('.heading') %></h1>\n",
+    "app/views/orders/show.html.erb": "<%= card(heading: t('.heading')) %>\n",
     "app/views/users/show.html.erb": "<h1><%= t('.heading') %></h1>\n",
     "app/Share.kt": "fun share() = toast(R.string.link_copied)\n",
     "app/export.py": "def export():\n    warn(_('Nothing to export yet'))\n",

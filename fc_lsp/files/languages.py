@@ -90,6 +90,7 @@ _LOCAL_EXTENSIONS = _by_name(
     text=".rdoc .textile .mediawiki .wiki .pod .man .1 .5 .8",
     data=".csv .tsv .psv .tab .jsonl .ndjson .geojson .topojson .har .dat .dump .snap .golden .ambr .map .lock .sum "
     ".svg .drawio .excalidraw .eml .mbox .ics .vcf .srt .vtt .lrc .m3u .gpx .kml .arff .fasta .crt .cer .csr .pbxproj",
+    leftover=".bak .orig .rej .old .tmp",
     log=".log .out .output .stdout .stderr .trace",
 )
 # Known without a look at the file.
@@ -140,7 +141,7 @@ class Languages:
         self._extensions = stock | _EXTENSIONS | {"." + key.removeprefix("."): name for key, name in chosen.items()}
         self._contents: dict[str, Content] = dict.fromkeys(table.docs | {"text"}, "docs")
         self._contents |= dict.fromkeys(table.config | {"json", "json5", "dotenv"}, "config")
-        self._contents |= dict.fromkeys(("data", "log"), "data")
+        self._contents |= dict.fromkeys(("data", "leftover", "log"), "data")
         self._chosen = frozenset(chosen)
         tables = (self._extensions, self._names, _LOCAL_EXTENSIONS, _LOCAL_NAMES)
         self._known = {"dotenv", UNKNOWN, *(language for each in tables for language in each.values())}
@@ -187,6 +188,10 @@ class Languages:
             close = difflib.get_close_matches(name, self._known, n=1)
             raise UserError(f"Unknown language {asked!r}. " + (f"Try {close[0]!r}." if close else "Try 'python'."))
         return {language, "tsx"} if language == "typescript" else {language}
+
+
+def is_backup(name: str) -> bool:
+    return name.endswith(("~", "___jb_tmp___", "___jb_old___")) or name.startswith(".#") or name[0] == "#" == name[-1]
 
 
 def is_lock_file(name: str) -> bool:

@@ -14,6 +14,7 @@ class Reason(StrEnum):
     SPECIAL = "notRegularFile"
     BAD_NAME = "nameNotUnicode"
     LOCK_FILE = "lockFile"
+    BACKUP = "editorBackup"
     BINARY = "binary"
     MINIFIED = "minified"
     EMPTY = "empty"
@@ -35,6 +36,7 @@ EXPLANATIONS = {
     Reason.SPECIAL: "it is not a regular file",
     Reason.BAD_NAME: "its name is not valid Unicode",
     Reason.LOCK_FILE: "it is a package manager's lock file",
+    Reason.BACKUP: "it is an editor's backup of another file",
     Reason.BINARY: "it is binary, or UTF-16 without a byte order mark, or UTF-32",
     Reason.MINIFIED: "it is minified: most of its code is on lines longer than the `max_line_length` setting",
     Reason.EMPTY: "it is empty",

@@ -17,11 +17,12 @@ _LIKELY_FOLDER = re.compile(r"langs?|languages?|intl|messages|strings|texts?|dic
 _LOCALE = re.compile(r"([a-z]{2,3})(?:[_@+-](?:r?[a-z]{2}|[a-z]{4}|\d{3}|informal|formal|latin|cyrillic)){0,2}")
 _PLATFORM_FOLDER = re.compile(r"values-(?:b\+)?(.+)|(.+)\.lproj")
 _PLAIN_FORMATS = frozenset({"json", "json5", "yaml", "toml", "ini", "properties", "xml"})
-_PACKAGE_FILES = frozenset({"package.json", "tsconfig.json", "project.json", "composer.json", "cargo.toml", "pom.xml"})
+_TOOLING = re.compile(r"^\.|config|^(?:package|project|composer|cargo|pom|crowdin)\.")
 _SHORT_WORDS = frozenset({"app", "api", "ui", "web", "nav", "faq", "all", "cli", "gui", "msg"})
 _SOURCE_NAMES = frozenset({"en", "english", "base", "default", "source"})
 # A file named only `de.json` is a catalog wherever it lies. `id.json` and `es.yml` are as likely to be something else.
-_UNMISTAKABLE = re.compile(r"en|de|fr|ja|ko|nl|pt|ru|zh|tr|[a-z]{2}[_-](?:[a-z]{2}|han[st])")
+_UNMISTAKABLE = re.compile(r"en|de|fr|ja|ko|nl|pt|ru|zh|tr")
+_WITH_REGION = re.compile(r"[a-z]{2}[_-](?:[a-z]{2}|han[st])\.json|.*_[a-z]{2}\.properties")
 
 _STRING = rb""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'"""
 _ENTRY = re.compile(rb"""(?:=>|[:=])\s*+["'`]|^[ \t]*+[\w.-]++[ \t]*+[:=][ \t]*+[^\s\d{\[]""", re.MULTILINE)
@@ -48,9 +49,9 @@ def catalog_at(path: str, language: str) -> Catalog | None:
         locale = _locale(stem, is_expected=True)
     if name.endswith(".xcstrings"):
         locale = "mul"  # One file holds every language.
-    if is_format or (sureness and locale) or (sureness > 1 and is_plain and name not in _PACKAGE_FILES):
+    if is_format or (sureness and locale) or (sureness > 1 and is_plain and not _TOOLING.search(name)):
         return Catalog(not locale or locale in _SOURCE_NAMES, is_format or is_plain)
-    if locale and (_UNMISTAKABLE.fullmatch(stem) or (language == "properties" and "_" + locale in stem)):
+    if locale and (_UNMISTAKABLE.fullmatch(stem) or _WITH_REGION.fullmatch(name)):
         return Catalog(locale in _SOURCE_NAMES, is_certain=False)
     return None
 
@@ -99,4 +100,4 @@ def _locale(name: str, is_expected: bool = False) -> str:
 @cache
 def _languages() -> frozenset[str]:
     known = {re.split(r"[_.@-]", name)[0] for name in locale_alias} - {"c", "posix", "universal", "univ", "iso"}
-    return frozenset(known | _SOURCE_NAMES | {"ckb", "fil", "kab", "yue", "in", "iw", "no", "zh", "jp", "cn", "ua"})
+    return frozenset(known | _SOURCE_NAMES | {"ckb", "fil", "kab", "yue", "iw", "no", "zh", "jp", "cn", "ua"})

@@ -41,6 +41,7 @@ def test_any_text_file_is_indexed_and_known_names_shebangs_and_added_types_give_
 def test_each_kind_of_content_can_be_asked_for_and_the_rest_is_explained(box):
     docs, config = {"notes.txt", "i.html", "README.md"}, {"package.json", "api.proto", "c.yaml", "locales/de.json"}
     skipped = {"logo.png": "binary", "package-lock.json": "lockFile", "Cargo.lock": "lockFile", "a.min.js": "minified"}
+    skipped |= dict.fromkeys(("a.py~", "#a.py#"), "editorBackup")
     editor = box.serve(marked("a.py", "a.csv", *docs, *config, *skipped) | {"blob.py": b"marker\0", "empty.py": ""})
     assert set(editor.paths("marker")) == {"a.py", "i.html", *config} - {"locales/de.json"}
     assert editor.paths("marker", content="code") == editor.paths('"marker" in:code') == ["a.py"]

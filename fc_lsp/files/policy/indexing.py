@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fc_lsp.files import git
 from fc_lsp.files.globs import PathGlobs
-from fc_lsp.files.languages import Languages, is_lock_file
+from fc_lsp.files.languages import Languages, is_backup, is_lock_file
 from fc_lsp.files.policy.extras import Extras
 from fc_lsp.files.policy.rules import RULE_NAMES, Rules, Scope
 from fc_lsp.files.policy.secrets import is_key_file, is_key_folder
@@ -73,6 +73,8 @@ class Indexing:
             return Reason.SECRET, False
         if (language := self._languages.of_name(name)) is None:
             return Reason.BINARY, False
+        if is_backup(name):
+            return Reason.BACKUP, False
         if is_lock_file(name):
             return Reason.LOCK_FILE, False
         if name.lower().endswith((".min.js", ".min.mjs", ".min.css")):

@@ -73,7 +73,7 @@ _KEY_VALUES = tuple(
 )
 _SECRET_VALUE = re.compile(
     rb"""(?:pass(?:word|wd)?|secret|token|key|auth)["']?[ \t]*+[:=>][ \t]*+["']?
-         (?=[^\s"'<]*\d)(?![$#{%]|https?:)[^\s"'<]{6,}+(?![ ]\w)""",
+         (?=[^\s"'<]{0,200}\d)(?![$#{%]|https?:)[^\s"'<]{6,}+(?![ ]\w)""",
     re.VERBOSE | re.IGNORECASE,
 )
 _CREDENTIAL = re.compile(
@@ -94,7 +94,7 @@ _SECRET_STORE = re.compile(
       (?:.*[ ._-])?
       (?:{_SECRETS}|passwords|passwds?|(?:api|secret|private|access)[ _-]?key|(?:api|access|auth)[ _-]?tokens)
       (?:[ ._-](?:{_STAGE}|{_SAMPLE})|[ ._-]?\(?\d{{1,8}}\)?){{0,4}} (?:\.\w+){{0,2}}
-    | .*\.env(?:[._-]\w+)+ | (?:.*[._-])?(?:set_?)?env(?:[._-]{_STAGE})*\.(?:sh|bash|zsh|fish|bat|cmd|ps1)
+    | .*\.env[._-].+ | (?:.*[._-])?(?:set_?)?env(?:[._-]{_STAGE})*\.(?:sh|bash|zsh|fish|bat|cmd|ps1)
     | (?:.*[._-])?vault(?:[._-]{_STAGE})*\.ya?ml | (?:password|token|keys|logins)\.(?:md|org|rst|txt)
     | \.?(?:s?ftp|ftp-sync|ftp-simple|remote-sync|remote-ftp)(?:-config)?(?:-alt\d*)?\.json
     | (?:data_sources(?:\.local)?|web_servers|recentservers|sitemanager|settings-security)\.xml

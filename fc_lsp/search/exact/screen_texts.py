@@ -88,7 +88,8 @@ def _likely_lines(context: Context, text: str, among: NDArray[np.bool_], share: 
     postings = Postings(corpus, np.unique(term_keys(stems_of(lower_words(text)))))
     needed = max(1, share * postings.term_count)
     counts = np.bincount(postings.files, minlength=corpus.size)
-    files = best((counts + corpus.priors / 2) * (counts >= needed) * among, _FILES, 0)
+    is_catalog = corpus.roles & FileRole.TRANSLATION.value > 0
+    files = best((counts + is_catalog / 2 + corpus.priors / 4) * (counts >= needed) * among, _FILES, 0)
     if not len(files):
         return []
     candidates = postings.of(files)
@@ -101,7 +102,7 @@ def _likely_lines(context: Context, text: str, among: NDArray[np.bool_], share: 
     lines = candidates.place_rows("places", places)[enough // PLACE_LINES, PlaceField.FIRST_LINE] + enough % PLACE_LINES
     order = np.lexsort((lines, -corpus.priors[line_files], -by_line[enough].astype(np.int64)))
     # Catalogs and markup each get their share, since a component's code holds the same words on many lines.
-    in_catalog = corpus.roles[line_files[order]] & FileRole.TRANSLATION.value > 0
+    in_catalog = is_catalog[line_files[order]]
     chosen = np.concatenate([order[in_catalog][:_READS], order[~in_catalog][:_READS]])
     return list(zip(line_files[chosen].tolist(), lines[chosen].tolist(), strict=True))
 

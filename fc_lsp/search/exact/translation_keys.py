@@ -138,7 +138,7 @@ def _references(context: Context, key: str, among: NDArray[np.bool_], is_telling
     found = []
     for each in lines_with(context, key, among & _is_code(context)):
         line = context.corpus.file(each.file).lines(each.line, each.line)[0]
-        if (match := whole.search(line)) and _is_reference(line, match, is_telling):
+        if any(_is_reference(line, match, is_telling) for match in whole.finditer(line)):
             found.append(each._replace(kind="use of the key"))
     return found
 

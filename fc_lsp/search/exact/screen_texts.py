@@ -20,7 +20,7 @@ _PLACEHOLDER = re.compile(
 )
 _STRING = re.compile(r"""(["'`])((?:\\.|(?!\1)[^\\])*+)\1""")
 _MARKUP = re.compile(r"<%(?!=).*?%>|\{%.*?%\}|</?[a-zA-Z.:][^<>]*>|^[^<>]*>|<[^<>]*$")
-_KEY = re.compile(r"^\s*[\w.-]+\s*[:=]")
+_KEY_OR_COMMENT = re.compile(r"^\s*[\w.-]+\s*[:=]|\s#\s.*")
 _WORD = re.compile(r"[^\W_]+")
 MAX_SCREEN_TEXT = 400
 _MAX_LINE = 2000
@@ -113,7 +113,7 @@ def _texts_of(line: str) -> list[str]:
     strings = [string for _, string in _STRING.findall(line)]
     # A string may hold markup, and markup may hold a call with a string in it.
     strings += [inner for string in strings for _, inner in _STRING.findall(string)]
-    whole = [line, _KEY.sub("", line), *strings]
+    whole = [line, _KEY_OR_COMMENT.sub("", line), *strings]
     return [*whole, *(_MARKUP.sub(" ", each) for each in whole), *_MARKUP.split(line)]
 
 

@@ -147,4 +147,6 @@ def _is_reference(line: str, match: re.Match[str], is_telling: bool) -> bool:
     """A key of one word is also an ordinary name, so it must be in quotes or follow `R.string.` and its like."""
     if len(lower_words(match[0])) > 1:
         return True
-    return is_telling and re.search(r"""(?:["'`][.:]?|[sS]trings?[./]|:)$""", line[: match.start()]) is not None
+    return (
+        is_telling and re.search(r"""(?:["'`](?:[\w.]*[.:])?|[sS]trings?[./]|:)$""", line[: match.start()]) is not None
+    )

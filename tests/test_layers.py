@@ -37,6 +37,7 @@ DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
 KEEPERS = {
     "pygls": "lsp/",
     "lsprotocol": "lsp/",
+    "mcp": "mcp/",
     "httpx": "deep/",
     "onnxruntime": "embedding/transformer.py",
     "watchdog": "files/",

@@ -55,7 +55,7 @@ def test_neighbouring_hits_are_merged(box):
 
 def test_the_best_hits_are_whole_and_the_rest_a_line_each(box):
     body = "".join(f"    pressure += step * {number}\n" for number in range(12))
-    box.write({f"pump{number}.py": f"def raise_pressure(step):\n{body}" for number in range(16)})
+    box.write({f"pump{number}.py": f"def raise_pressure(step):\n{body}" for number in range(30)})
     text = box.run("search", "raise the pressure", "--budget", "300").stdout
     whole = len(
         re.findall(rf"^pump\d+\.py:1-13 raise_pressure\ndef raise_pressure\(step\):\n{re.escape(body)}", text, re.M)
@@ -63,5 +63,5 @@ def test_the_best_hits_are_whole_and_the_rest_a_line_each(box):
     short = len(re.findall(r"^pump\d+\.py:1-13 .*def raise_pressure\(step\):$", text, re.M))
     assert len(text) <= 1200
     assert min(whole, short) > 0
-    assert text.endswith(f"Cut: {short} hits shortened, {16 - whole - short} hits left out.\n")
+    assert text.endswith(f"Cut: {short} hits shortened, {30 - whole - short} hits left out.\n")
     assert "budget" in box.run("search", "pressure", "--budget", "0").stderr

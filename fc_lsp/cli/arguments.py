@@ -61,7 +61,7 @@ def make_parser(version: str) -> argparse.ArgumentParser:
     mode.add_argument(
         "--deep", dest="mode", action="store_const", const="hybrid", help="have SWE-grep verify and widen the hits"
     )
-    _add_remote_limits(search, "search_")
+    _add_remote_limits(search, "own_")
 
     uses = _command(commands, "uses", "list every line that holds a name, and how it is used")
     uses.add_argument("name", metavar="NAME", help="a name, or Class.method")
@@ -74,6 +74,10 @@ def make_parser(version: str) -> argparse.ArgumentParser:
     related = _command(commands, "related", "find code like the code at a line")
     related.add_argument("place", metavar="FILE:LINE", help="a line, or a range as FILE:FIRST-LAST")
     _add_search_options(related)
+
+    mcp = _command(commands, "mcp", "serve coding agents over MCP on standard input and output")
+    _add_paths(mcp, "the client's roots, else this repository")
+    _add_remote_limits(mcp, "own_")
 
     status = _command(commands, "status", "show what is indexed, what is not, and why")
     _add_path(status)
@@ -95,6 +99,14 @@ def make_parser(version: str) -> argparse.ArgumentParser:
     setup.add_argument("editor", choices=("helix",))
     setup.add_argument("--write", action="store_true", help="replace the file, keeping a backup, rather than print it")
     return parser
+
+
+def remote_limits(arguments: argparse.Namespace) -> tuple[bool, tuple[str, ...]]:
+    """`--no-external` and `--deny`, from before the subcommand and after it."""
+    return (
+        arguments.no_external or getattr(arguments, "own_no_external", False),
+        (*arguments.deny, *getattr(arguments, "own_deny", ())),
+    )
 
 
 def _command(commands: Any, name: str, summary: str) -> argparse.ArgumentParser:

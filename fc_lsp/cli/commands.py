@@ -6,6 +6,7 @@ import os
 import shlex
 import sys
 
+from fc_lsp.cli.arguments import remote_limits
 from fc_lsp.errors import UserError
 from fc_lsp.files.git import home, repository_root
 from fc_lsp.files.locations import locate, require_folder, root_of
@@ -100,11 +101,8 @@ def folder_of(path: str | None) -> str:
 
 
 def _settings(arguments: argparse.Namespace) -> Settings:
-    return narrow_remote(
-        require_valid(load_settings()),
-        no_external=arguments.no_external or getattr(arguments, "search_no_external", False),
-        deny=(*arguments.deny, *getattr(arguments, "search_deny", ())),
-    )
+    no_external, deny = remote_limits(arguments)
+    return narrow_remote(require_valid(load_settings()), no_external=no_external, deny=deny)
 
 
 def _cache(arguments: argparse.Namespace) -> int:

@@ -3,9 +3,11 @@
 import argparse
 import os
 import sys
+from collections.abc import Callable
+from functools import partial
 
 from fc_lsp import __version__
-from fc_lsp.cli.arguments import make_parser
+from fc_lsp.cli.arguments import make_parser, remote_limits
 from fc_lsp.errors import UserError
 
 ERROR = 2
@@ -38,7 +40,7 @@ def main() -> None:
 
 
 def _run(arguments: argparse.Namespace) -> int:
-    if arguments.command is None:
+    if arguments.command in (None, "mcp"):
         return _serve(arguments)
     from fc_lsp.embedding.refiner.launch import start_worker_for
 
@@ -54,17 +56,30 @@ def _serve(arguments: argparse.Namespace) -> int:
     from fc_lsp.index.workers.launch import start_worker
 
     if sys.stdin.isatty():
-        print("fc-lsp: serving LSP on standard input. To search from here, see `fc-lsp --help`.", file=sys.stderr)
+        protocol = "MCP" if arguments.command else "LSP"
+        print(
+            f"fc-lsp: serving {protocol} on standard input. To search from here, see `fc-lsp --help`.", file=sys.stderr
+        )
     worker = start_worker()
     # The imports make many objects and free none.
     gc.disable()
     from fc_lsp.live_settings import LiveSettings
-    from fc_lsp.lsp.server import serve
     from fc_lsp.workspace.memory import share_one_heap
 
+    serve: Callable[..., None]
+    if arguments.command:
+        from fc_lsp.cli.commands import folder_of
+        from fc_lsp.mcp import server
+
+        serve = partial(server.serve, list(map(folder_of, arguments.paths)), folder_of(None))
+    else:
+        from fc_lsp.lsp import server as lsp_server
+
+        serve = lsp_server.serve
     gc.freeze()
     gc.enable()
     share_one_heap()
     sys.setswitchinterval(0.001)
-    serve(LiveSettings(no_external=arguments.no_external, deny=tuple(arguments.deny)), worker)
+    no_external, deny = remote_limits(arguments)
+    serve(LiveSettings(no_external=no_external, deny=deny), worker)
     return 0

@@ -14,11 +14,13 @@ from fc_lsp.types import Hit, Kind
 # Hits with at most this many lines between them are shown as one.
 _NEIGHBOURS = 4
 _MAX_MERGED_LINES = 80
+# A hit that ranks further down than this would only dilute the better one.
+_MERGED_RANKS = 10
 _MAX_FILE_BYTES = 64_000_000
 _CODE_CHARACTERS = 240
 _SUMMARY_CHARACTERS = 100
 # Of the room, the part that is kept for naming the lesser hits.
-_SHARE_OF_SUMMARIES = 0.3
+_SHARE_OF_SUMMARIES = 0.5
 
 
 def hits_text(hits: Sequence[Hit], name_path: PathNamer, room: float) -> str:
@@ -28,7 +30,7 @@ def hits_text(hits: Sequence[Hit], name_path: PathNamer, room: float) -> str:
     wholes = [[heading, *_code(hit), ""] for hit, heading in zip(hits, headings, strict=True)]
     if sum(map(size, wholes)) <= room:
         return as_text([line for block in wholes for line in block][:-1], room)
-    summaries = [_summary(hit, heading) for hit, heading in zip(hits, headings, strict=True)]
+    summaries = [_summary(hit, name_path) for hit in hits]
     left = room - size([_ending(len(hits), len(hits))])
     lines: list[str] = []
     whole = 0
@@ -67,8 +69,12 @@ def _code(hit: Hit) -> list[str]:
     return [line[:_CODE_CHARACTERS] + "…" * (len(line) > _CODE_CHARACTERS) for line in lines] + ["…"] * is_cut
 
 
-def _summary(hit: Hit, heading: str) -> str:
-    return f"{heading} | {hit.cursor_line}: {excerpt(hit.cursor_line_text, hit.selection[0], _SUMMARY_CHARACTERS)}"
+def _summary(hit: Hit, name_path: PathNamer) -> str:
+    """The best line, which often spares the title."""
+    line = excerpt(hit.cursor_line_text, hit.selection[0], _SUMMARY_CHARACTERS)
+    is_named = hit.cursor_line_text[slice(*hit.selection)] == hit.title.rpartition(".")[2]
+    heading = _heading(msgspec.structs.replace(hit, kind=Kind.FILE) if is_named else hit, name_path)
+    return f"{heading} | {hit.cursor_line}: {line}"
 
 
 def _part(hit: Hit, name_path: PathNamer, room: float) -> list[str]:
@@ -89,7 +95,7 @@ def _merged(hits: Sequence[Hit]) -> list[Hit]:
     merged = list(hits)
     best = 0
     while best < len(merged):
-        pairs = ((at, _joined(merged[best], merged[at])) for at in range(best + 1, len(merged)))
+        pairs = ((at, _joined(merged[best], merged[at])) for at in range(best + 1, len(merged))[:_MERGED_RANKS])
         at, joined = next((pair for pair in pairs if pair[1]), (0, None))
         if joined:
             merged[best] = joined

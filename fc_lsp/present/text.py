@@ -10,7 +10,7 @@ from fc_lsp.present.status import describe_notice
 from fc_lsp.types import SearchResult
 
 # Lesser hits cost only a line each, so a budget has room for more than a screen has.
-BUDGETED_HITS = 20
+BUDGETED_HITS = 30
 
 
 def result_text(result: SearchResult, name_path: PathNamer, room: float, *, with_notices: bool) -> str:

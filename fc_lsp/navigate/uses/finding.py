@@ -24,6 +24,8 @@ from fc_lsp.types import FUNCTION_KINDS, PREVIEW_CHARACTERS, Hit, Kind, SearchRe
 _INDEXED_WORDS = 6
 _INDEXED_CHARACTERS = 30
 _MAX_OCCURRENCES_A_LINE = 20
+# Of each standing. The rest are only counted, or a common word would hold every file in memory.
+_KEPT_LINES = 10_000
 _LEAD_CHARACTERS = 80
 _SIGILS = "$@#?!="
 # Headings, titles of tests and keys of config are indexed as definitions, but define no name.
@@ -57,16 +59,15 @@ class _Found(NamedTuple):
 class _Holder:
     """A file that may hold the name."""
 
-    def __init__(self, corpus: Corpus, file: int, word: str, word_hash: int) -> None:
+    def __init__(self, corpus: Corpus, file: int, text: str, word: str, word_hash: int) -> None:
         self.indexed = indexed = corpus.file(file)
         self.path, segment = corpus.path(file), indexed.part.segment
-        self.text = indexed.part.read(indexed.row, 0, segment.sizes.item(indexed.row)).decode()
+        self.text = text
         roles = corpus.roles.item(file)
         self.group = 2 if roles & FileRole.TEST.value else 1 if roles & ASIDE else 0
         self.definitions: dict[int, int] = {}  # Of the name, by line.
-        for number in (
-            indexed.first + (segment.name_hashes[indexed.first : indexed.end] == word_hash).nonzero()[0]
-        ).tolist():
+        alike = (segment.name_hashes[indexed.first : indexed.end] == word_hash).nonzero()[0]
+        for number in (indexed.first + alike).tolist():
             row = indexed.definition(number)
             if row.kind not in _TITLES and indexed.title(number)[1].strip(_SIGILS) == word.strip(_SIGILS):
                 self.definitions.setdefault(row.name_line, number)
@@ -104,14 +105,21 @@ def uses(corpus: Corpus, allowed: NDArray[np.bool_], name: Name, limit: int) -> 
     # By location, since one workspace folder may lie inside another.
     files = {corpus.location(file): file for file in reversed(_candidates(corpus, allowed, name.word))}
     lines: defaultdict[_Standing, list[_Found]] = defaultdict(list)
-    names_a_function = False
+    names_a_function, total = False, 0
     for _, file in sorted(files.items()):
-        holder = _Holder(corpus, file, name.word, word_hash)
+        part, row = corpus.locate(file)
+        text = part.read(row, 0, part.segment.sizes.item(row))
+        # The index goes by stems, so most candidates may hold only a relative of the word.
+        if name.word.encode() not in text:
+            continue
+        holder = _Holder(corpus, file, text.decode(), name.word, word_hash)
         names_a_function |= any(
             holder.indexed.definition(each).kind in FUNCTION_KINDS for each in holder.definitions.values()
         )
         for standing, found in _standings(holder, list(holder.lines(pattern)), name):
-            lines[standing].append(found)
+            total += 1
+            if len(lines[standing]) < max(limit, _KEPT_LINES):
+                lines[standing].append(found)
     hits: list[Hit] = []
     for standing in sorted(lines):
         if len(hits) < limit:
@@ -123,7 +131,7 @@ def uses(corpus: Corpus, allowed: NDArray[np.bool_], name: Name, limit: int) -> 
         f"and those likely to mean the one of `{name.owner}` come first."
     )
     notices = (notice(Code.FC_USES_BY_NAME, by_name),) if name.owner and hits else ()
-    return SearchResult(hits=tuple(hits), notices=notices, total=sum(map(len, lines.values())))
+    return SearchResult(hits=tuple(hits), notices=notices, total=total)
 
 
 def _candidates(corpus: Corpus, allowed: NDArray[np.bool_], word: str) -> list[int]:

@@ -1,0 +1,1 @@
+"""The front door for coding agents: the Model Context Protocol on standard input and output."""

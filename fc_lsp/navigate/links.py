@@ -93,18 +93,15 @@ class Links:
             if number not in imports
             for match in _FILE_NAME.finditer(line)
         )
-        for name, renders in islice(
-            dict.fromkeys(each for each in names if each[1] or "." in each[0] or "/" in each[0]), _MAX_NAMES
-        ):
+        likely = dict.fromkeys((name, renders) for name, renders in names if renders or "." in name or "/" in name)
+        for name, renders in islice(likely, _MAX_NAMES):
             path = posixpath.normpath(name.rpartition(":")[2]).lstrip("./")
             files = self._other_kinds(self._corpus.files_ending_with(path)) if "." in path else []
             if not files and (renders or "/" in path.strip("/")) and not name.startswith("/"):
                 files = [file for file in self._called(path.replace(".", "/")) if self._is_template(file)]
-            if len(files) > 1:
-                near = (f"{folder}/", f"/{self._controlled}/")
-                files = [
-                    each for each in files if any(part in self._corpus.path(each).lower() for part in near)
-                ] or files
+            near = (f"{folder}/", f"/{self._controlled}/")
+            nearest = [file for file in files if any(part in self._corpus.path(file).lower() for part in near)]
+            files = nearest or files
             if len(files) <= _MAX_NAMESAKES:
                 yield from files
 
@@ -140,10 +137,12 @@ class Links:
         program = self._allowed & (self._corpus.roles & (_SETTINGS | FileRole.UNKNOWN_TYPE.value) == 0)
         for spelling in filter(_is_telling, spellings):
             named = re.compile(rf"""(?:["'`/:]|\bR\.|\w\.(?=\w+\.)){re.escape(spelling)}(?:\.\w+)*(?![\w/-])""")
-            hits = [hit for hit in self._lines_with(spelling, program) if named.search(hit.cursor_line_text)]
-            if hits := [
-                hit for hit in hits if hit.use != "import" and (name in hit.preview or _RENDERS.search(hit.preview))
-            ]:
+            hits = [
+                hit
+                for hit in self._lines_with(spelling, program)
+                if named.search(hit.preview) and (name in hit.preview or _RENDERS.search(hit.preview))
+            ]
+            if hits:
                 yield from self._spots(hits)
                 return
 
@@ -151,15 +150,19 @@ class Links:
         """The allowed files whose path ends so, but for their extensions and a partial's underscore."""
         folder, name = posixpath.split(f"/{stem}")
         starts = (posixpath.join(folder, f"{each}.") for each in (name, f"_{name}"))
-        return [
+        return self._by_path(
             file
             for start in starts
             for file in self._corpus.files_containing(start)
-            if self._allowed[file] and "/" not in f"/{self._corpus.path(file).lower()}".rpartition(start)[2]
-        ]
+            if "/" not in f"/{self._corpus.path(file).lower()}".rpartition(start)[2]
+        )
 
     def _other_kinds(self, files: Iterable[int]) -> list[int]:
-        return [file for file in files if self._allowed[file] and self._corpus.roles.item(file) & _NOT_CODE]
+        return self._by_path(file for file in files if self._corpus.roles.item(file) & _NOT_CODE)
+
+    def _by_path(self, files: Iterable[int]) -> list[int]:
+        """The allowed ones, in an order that does not depend on segments."""
+        return sorted((file for file in files if self._allowed[file]), key=self._corpus.location)
 
     def _is_template(self, file: int) -> bool:
         return bool(self._corpus.roles.item(file) & FileRole.TEMPLATE.value)
@@ -190,8 +193,6 @@ def _sets(hit: Hit, key: str) -> bool:
     """The line has the key as it stands, or defines it, with its path spelt by nesting and by the file's name."""
     file_name = posixpath.basename(hit.path).partition(".")[0]
     line, (start, end) = hit.cursor_line_text, hit.selection
-    if key in line or (
-        key.startswith(f"{file_name}.") and not any(map(str.isalpha, line[:start])) and "=" in line[end:]
-    ):
-        return True
-    return terms.whole_of(f"{file_name}.{hit.title}").endswith(terms.whole_of(key))
+    is_assigned = not any(map(str.isalpha, line[:start])) and "=" in line[end:]
+    is_defined = terms.whole_of(f"{file_name}.{hit.title}").endswith(terms.whole_of(key))
+    return key in line or is_defined or (is_assigned and key.startswith(f"{file_name}."))

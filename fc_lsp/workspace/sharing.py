@@ -2,20 +2,41 @@
 
 import math
 import time
+from collections.abc import Callable
+from contextlib import suppress
 
+from fc_lsp.files.tree import Listing, Tree
 from fc_lsp.index.cache.manifest import IndexCache
 from fc_lsp.index.workers.pool import Pool
 from fc_lsp.types import Tier
 from fc_lsp.workspace.indexer import Indexer
 from fc_lsp.workspace.upkeep import Upkeep
 
-# How often a follower looks at the cache, and a builder for followers.
-_FOLLOW_SECONDS = 0.05
+# How often a builder looks for followers.
 _LEAD_SECONDS = 0.25
-# How often a builder that is followed saves what it has so far.
-_CHECKPOINT_SECONDS = 1.0
-# Following may take this share of a core.
-_FOLLOW_SHARE = 0.1
+# How often a follower looks at the cache, and a builder that is followed saves. Both slow down as a build drags on.
+_FOLLOW_SECONDS = (0.05, 0.5)
+_CHECKPOINT_SECONDS = (1, 10)
+
+
+def scanned(cache: IndexCache, make_tree: Callable[[dict[str, Listing]], Tree]) -> Tree:
+    """A folder's first scan judges every file, so one process does that and the others only check its listings."""
+    lease = cache.lease("scan")
+    try:
+        while not (listings := cache.load_listings()) and not lease.may_build():
+            time.sleep(_FOLLOW_SECONDS[0])
+        tree = make_tree(listings or cache.load_listings())
+        tree.scan()
+        if lease.is_held:
+            with suppress(OSError):  # The save after the build will tell the user.
+                cache.save(tree.listings, {})
+        return tree
+    finally:
+        lease.release()
+
+
+def _pause(since: float, share: float, bounds: tuple[float, float]) -> float:
+    return min(max(share * (time.monotonic() - since), bounds[0]), bounds[1])
 
 
 class SharedBuild:
@@ -23,7 +44,7 @@ class SharedBuild:
         self._tier, self._indexer, self._cache, self._upkeep, self._pool = tier, indexer, cache, upkeep, pool
         self._lease = cache.lease(tier)
         self._jobs: set[int] | None = None  # Those that the lease was taken for, until they are done.
-        self._next_look = self._next_checkpoint = 0.0
+        self._began = self._next_look = self._next_checkpoint = 0.0
 
     def step(self) -> float:
         """Returns when the next step is due."""
@@ -31,14 +52,17 @@ class SharedBuild:
             self._look()
         if self._indexer.held_back:
             return self._next_look
-        return math.inf if self._jobs is None else self._lead(self._jobs)
+        if self._jobs is not None:
+            return self._lead(self._jobs)
+        self._began = 0
+        return math.inf
 
     def close(self) -> None:
         self._pool.set_waiting(self, False)
         self._lease.release()
 
     def _look(self) -> None:
-        indexer, start = self._indexer, time.thread_time()
+        indexer, self._began = self._indexer, self._began or time.monotonic()
         # Asked first: whatever the last builder saved before it let go is then read below.
         may_build = self._lease.may_build()
         if self._cache.has_news(self._tier):
@@ -47,9 +71,7 @@ class SharedBuild:
             self._lease.show("followed")
             if self._pool.is_awaited:
                 self._lease.show("awaited")
-            self._next_look = time.monotonic() + max(
-                _FOLLOW_SECONDS, min(1, (time.thread_time() - start) / _FOLLOW_SHARE)
-            )
+            self._next_look = time.monotonic() + _pause(self._began, 0.08, _FOLLOW_SECONDS)
         elif not indexer.held_back and self._jobs is None:
             self._lease.release()
         else:
@@ -66,7 +88,7 @@ class SharedBuild:
             return math.inf
         self._pool.set_waiting(self, self._lease.is_shown("awaited"))
         if now >= self._next_checkpoint and self._indexer.files.segments and self._lease.is_shown("followed"):
-            self._next_checkpoint = now + _CHECKPOINT_SECONDS
+            self._next_checkpoint = now + _pause(self._began, 0.2, _CHECKPOINT_SECONDS)
             self._upkeep.save_soon(lambda: None)
         return now + _LEAD_SECONDS
 

@@ -115,8 +115,9 @@ class Workspaces(Mapping[str, Workspace]):
     async def _wait_wholly(self, workspace: Workspace, done: asyncio.Future[None], tiers: Collection[Tier]) -> None:
         try:
             while not done.done():
-                self._services.pool.set_waiting(done, not workspace.snapshot.incomplete.isdisjoint(tiers))
-                await asyncio.wait([done], timeout=_PATIENCE_SECONDS)
+                needs_bulk_work = not workspace.snapshot.incomplete.isdisjoint(tiers)
+                self._services.pool.set_waiting(done, needs_bulk_work)
+                await asyncio.wait([done], timeout=None if needs_bulk_work else _PATIENCE_SECONDS)
         finally:
             self._services.pool.set_waiting(done, False)
 

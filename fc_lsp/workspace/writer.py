@@ -27,7 +27,7 @@ from fc_lsp.workspace.documents import Document
 from fc_lsp.workspace.freshness import Progress, Work
 from fc_lsp.workspace.indexer import Indexer
 from fc_lsp.workspace.memory import return_freed_memory
-from fc_lsp.workspace.sharing import SharedBuild
+from fc_lsp.workspace.sharing import SharedBuild, scanned
 from fc_lsp.workspace.snapshot import Snapshot
 from fc_lsp.workspace.tiers import EAGER, Tiers
 from fc_lsp.workspace.upkeep import Upkeep
@@ -58,8 +58,7 @@ class Writer:
         self._root, self._services, self._watcher, self._post = root, services, watcher, post
         self._limits = Limits(settings.max_file_bytes, settings.max_line_length)
         self._cache = IndexCache(CacheFolder.of(root, settings))
-        self._tree = Tree(root, services.languages, settings, watcher, self._cache.load_listings())
-        self._tree.scan()
+        self._tree = scanned(self._cache, partial(Tree, root, services.languages, settings, watcher))
         self._tiers = Tiers(root, self._tree, self._indexer)
         self._upkeep = Upkeep(self._cache, settings.max_cache_bytes, self._tiers, post)
         self._builds: list[SharedBuild] = []

@@ -6,7 +6,7 @@ Each tier has a manifest, which names its segments and says which of their rows 
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
@@ -63,8 +63,8 @@ class IndexCache:
     def close(self) -> None:
         self._folder.close()
 
-    def lease(self, tier: Tier) -> Lease:
-        return Lease(self._folder.path, tier)
+    def lease(self, work: Tier | Literal["scan"]) -> Lease:
+        return Lease(self._folder.path, work)
 
     def load_listings(self) -> dict[str, Listing]:
         return self._folder.read(_LISTINGS, dict[str, Listing]) or {}

@@ -61,9 +61,13 @@ def test_values_in_a_message_do_not_hide_its_line(editor, line, place):
 
 
 @pytest.mark.parametrize("field", ["path:/login", "path:nowhere", "-path:nowhere", "in:35ms", "lang:en", "lang:zig"])
-@pytest.mark.parametrize("line", [LOGFMT, f"ERROR {SAID}", f"{SAID} status:500"])
+@pytest.mark.parametrize("line", [LOGFMT, f"ERROR {SAID}", f"{SAID} status:500", f"[web] {SAID}", f"2026-03-01 {SAID}"])
 def test_in_pasted_text_a_filter_that_selects_nothing_is_text(editor, line, field):
     assert places(editor, f"{line} {field}")[0] == NO_RESPONSE
+
+
+def test_a_duration_is_no_filter(editor):
+    assert places(editor, f"{SAID} in:35ms")[0] == NO_RESPONSE
 
 
 def test_in_pasted_text_a_real_filter_still_counts(editor):

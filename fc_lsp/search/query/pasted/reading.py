@@ -15,7 +15,9 @@ _LONGEST_TYPED, _LONGEST_LITERAL = 200, 2000
 _QUOTED = re.compile(r'(?<!\S)["“][^"“”]*+["”](?!\S)|^["“].*["”]$')
 _FILTER = re.compile(r"(?<!\S)(?:-?path|lang|in|uses):\S++")
 _FIELD = re.compile(r"(?<!\S)[a-z_][\w-]*+[:=][^\s:=]")
-_FEWEST_IN_A_LOG_LINE = 5
+# A tag, a date, a request or a duration. Too weak alone, but nobody types one beside a filter.
+_LOG_LIKE = re.compile(r"^\[[^\]]++\] |\b\d{4}[-/]\d\d[-/]\d\d\b|\b(?:GET|POST|PUT|DELETE) /\S*+ \d{3}\b| in:\d")
+_FEWEST_IN_A_LOG_LINE = 4
 
 # A question such as "why does this fail on the server?" does not make a report of a trace. Programs print sentences
 # too, so without a person's voice there may be more.
@@ -66,8 +68,11 @@ def _looks_pasted(text: str, frames: list[Frame]) -> bool:
         return True
     if any(frame.mention.function.name or frame.calls_next for frame in frames):
         return True
-    is_long_enough = len(unquoted.split()) >= _FEWEST_IN_A_LOG_LINE
-    return is_long_enough and bool(_FIELD.search(bare)) and len(_FIELD.findall(unquoted)) > 1
+    if len(unquoted.split()) < _FEWEST_IN_A_LOG_LINE:
+        return False
+    if _FILTER.search(unquoted) and _LOG_LIKE.search(unquoted):
+        return True
+    return bool(_FIELD.search(bare)) and len(_FIELD.findall(unquoted)) > 1
 
 
 def _is_mostly_output(text: str, frames: list[Frame]) -> bool:

@@ -54,7 +54,7 @@ def test_a_restart_parses_only_what_changed(box):
     inject(box, worker=spy)
     (box.root / "src/net/retry.go").touch()
     box.write({"new.py": "x = 1\n"})
-    box.serve()
+    assert box.run("status").returncode == 0
     assert log.read_text() == "x = 1\n"
 
 

@@ -563,6 +563,12 @@ case("yaml with tabs and a no-break space", "a:\n\tb:\u00a01\n", "key a 1-2; key
 case("markdown", "Words.\n\n# Top\n\n## Part\n", "string Top 3-5; string Part 5")
 case("markdown underlined", "Top\n===\n\nWords.\n", "string Top 1-4")
 case(
+    "csharp initializer",
+    "class A {\n  B b = new B {\n    Size = 1,\n  };\n}\n",
+    "class A 1-5; field A.b 2-4",
+)
+case("cpp statement outside a function", "m_size = 1;\nint total = 2;\n", "variable total 2")
+case(
     "json",
     """\
 {

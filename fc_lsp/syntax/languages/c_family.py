@@ -153,6 +153,7 @@ _SHARED = table(
         _declaration: "declaration field_declaration",
         _typedef: "type_definition",
         CONSTANT: "preproc_def",
+        Passage.OPAQUE: "assignment_expression",
         **{with_body(kind): node_type for node_type, kind in _TYPE_KINDS.items()},
     },
     comment_marks=SLASH_MARKS,

@@ -118,7 +118,7 @@ TABLES = {
             ENUM_MEMBER: "enum_member_declaration",
             attribute: "variable_declarator",
             Passage.WRAPPER: "event_field_declaration",
-            Passage.OPAQUE: "attribute_list accessor_list",
+            Passage.OPAQUE: "attribute_list accessor_list assignment_expression",
         },
         comment_marks=SLASH_MARKS,
         annotation_marks=(b"@", b"#[", b"["),

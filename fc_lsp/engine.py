@@ -1,10 +1,8 @@
 """The one engine behind every front door: it validates a request, takes the snapshots, and dispatches."""
 
 import asyncio
-import itertools
 import os
-from collections.abc import Awaitable, Callable, Hashable, Sequence
-from concurrent.futures import Executor
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -24,25 +22,23 @@ from fc_lsp.files.languages import Languages
 from fc_lsp.files.locations import relative, root_of
 from fc_lsp.files.reading import read_source
 from fc_lsp.files.reasons import EXPLANATIONS
-from fc_lsp.index.live_segment import StaleError
 from fc_lsp.index.workers.pool import Pool
 from fc_lsp.navigate.outline import Outline, outline
 from fc_lsp.navigate.related import Selected, related
 from fc_lsp.navigate.uses import names
-from fc_lsp.notices import Code, notice
 from fc_lsp.processes import Worker
 from fc_lsp.search import flow
+from fc_lsp.search.answering import Answerer
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.coverage.misses import Miss, may_be_miss
-from fc_lsp.search.coverage.reach import Reach, asks_beyond_program, reach_of
-from fc_lsp.search.filters import Filter, make_filter
+from fc_lsp.search.coverage.reach import Reach, asks_beyond_program
+from fc_lsp.search.coverage.validation import Validator
 from fc_lsp.search.query.typed_filters import has_doubtful_filters, take_filters
 from fc_lsp.settings import Settings
 from fc_lsp.syntax import semble_parts
 from fc_lsp.text import well_formed
 from fc_lsp.types import TIERS, Options, SearchRequest, SearchResult, Selection, Tier
 from fc_lsp.workspace import reporting
-from fc_lsp.workspace.snapshot import Snapshot
 from fc_lsp.workspace.status import RemoteStatus, Status
 from fc_lsp.workspace.tiers import EAGER
 from fc_lsp.workspace.workspaces import Workspaces
@@ -50,11 +46,6 @@ from fc_lsp.workspace.writer import Services
 
 if TYPE_CHECKING:
     from fc_lsp.deep.deep import DeepSearch
-
-_STALE_RETRIES = 3
-
-# Finds hits among the files of a corpus that the mask allows. It may be run on a thread, and more than once.
-Find = Callable[[Corpus, NDArray[np.bool_]], SearchResult]
 
 
 class Engine:
@@ -72,11 +63,11 @@ class Engine:
     ) -> None:
         """Whoever gives a `refiner` decides whether to start it."""
         self._on_change = on_change
-        self._last_corpus: tuple[Hashable, Corpus] | None = None
         self._deep: DeepSearch | None = None
         self.models = ModelSource(EMBEDDING, self._model_changed)
         self._pool = Pool(warm_worker)
         self.workspaces = Workspaces(self._adopt(user_settings, settings), watch, on_change)
+        self._answerer = Answerer(self.workspaces, self.models)
         self.models.start()
         self.refiner = refiner or Refiner(on_change)
         if refiner is None:
@@ -94,7 +85,7 @@ class Engine:
         return root
 
     def remove_folder(self, root: str) -> None:
-        self._last_corpus = None
+        self._answerer.forget()
         self.workspaces.remove(root)
 
     def set_buffer(self, location: str, text: bytes | None) -> None:
@@ -127,7 +118,7 @@ class Engine:
         request = msgspec.structs.replace(request, query=well_formed(request.query))
         if has_doubtful_filters(request.query):
             await self.catch_up(EAGER, request.wait)
-        request, typed = take_filters(request, self._selects_files)
+        request, typed = take_filters(request, self._validator.selects_files)
         if not request.query:
             raise UserError("The query is blank. Say what to look for, such as: where are retries scheduled")
         if (name := names.asked_name(request.query)) and (request.mode == "local" or request.query.startswith("uses:")):
@@ -137,7 +128,7 @@ class Engine:
                 return found
             # "Where is caching used?" may name no code at all.
             request = msgspec.structs.replace(request, limit=min(request.limit, Options().limit))
-        reach = self._reach(request, typed)
+        reach = self._validator.reach(request, typed)
         local = await self._search_local(request, reach)
         if request.mode == "local" or not self.workspaces:
             return local
@@ -146,7 +137,7 @@ class Engine:
         return await self._search_deep(request, local, reach, on_progress)
 
     async def related(self, selection: Selection, options: Options) -> SearchResult:
-        reach = self._reach(options)
+        reach = self._validator.reach(options)
         location = os.path.realpath(selection.location)
         holders = self.workspaces.holders(location)
         lines = self.lines_of(selection.location, selection.first)
@@ -156,14 +147,14 @@ class Engine:
             path = holders[0][1] if holders else os.path.basename(location)
             return related(corpus, allowed, Selected(file, path, lines, selection.first, selection.last), options)
 
-        return await self._answer(options, reach, find)
+        return await self._answerer.answer(options, reach, find)
 
     async def uses(self, name: str, options: Options, typed: Options | None = None) -> SearchResult:
         from fc_lsp.navigate.uses.finding import uses  # Its tables would slow every start.
 
-        reach = self._reach(options, *filter(None, [typed]), most_hits=names.MAX_USES)
+        reach = self._validator.reach(options, *filter(None, [typed]), most_hits=names.MAX_USES)
         find = partial(uses, name=names.parse_name(name), limit=options.limit)
-        result = await self._answer(options, reach, find, slow=True)
+        result = await self._answerer.answer(options, reach, find, slow=True)
         return msgspec.structs.replace(result, total=result.total or 0)
 
     async def outline(self, location: str) -> Outline:
@@ -176,7 +167,7 @@ class Engine:
             return SearchResult()
 
         for options in (Options(wait=True, content="code"), Options(wait=True, content="all")) if root else ():
-            await self._answer(options, self._reach(options), find, slow=True)
+            await self._answerer.answer(options, self._validator.reach(options), find, slow=True)
             if found:
                 return found[0]
         file = (await self.explain(location)).file
@@ -226,6 +217,10 @@ class Engine:
         if self._deep:
             await self._deep.aclose()
 
+    @property
+    def _validator(self) -> Validator:
+        return Validator(self.settings, self._languages, self.workspaces)
+
     def _adopt(self, user_settings: Settings, settings: Settings) -> Services:
         self._user_settings, self.settings = user_settings, settings
         self._languages = Languages(semble_parts.language_table(), settings.file_types)
@@ -245,7 +240,7 @@ class Engine:
         if not may_be_miss(request.query, result):
             return result
         snapshots = self.workspaces.snapshots()
-        miss = Miss(request, reach, result, snapshots, self._corpus(snapshots, reach.tiers))
+        miss = Miss(request, reach, result, snapshots, self._answerer.corpus(snapshots, reach.tiers))
         if second_try := await run_cancellably(miss.second_try):
             second = await self._rank(*second_try)
             if miss.prefers(second):
@@ -255,88 +250,10 @@ class Engine:
     async def _rank(self, request: SearchRequest, reach: Reach) -> SearchResult:
         compare = self._compare(request)
         find = partial(flow.search, text=request.query, options=request, is_auto=reach.is_auto, compare=compare)
-        return await self._answer(request, reach, find, threads=self.refiner.threads if compare else None)
+        return await self._answerer.answer(request, reach, find, threads=self.refiner.threads if compare else None)
 
     def _compare(self, request: SearchRequest) -> Compare | None:
         return self.refiner.compare if request.refines and self.refiner.may_answer else None
-
-    def _reach(self, *requests: Options, most_hits: int | None = None) -> Reach:
-        """The first request holds the params, and a second the filters that were typed into the query."""
-        wanted = self._filter(*requests, most_hits=most_hits)
-        named = {self._languages.content(name) for each in requests for name in self._resolve_languages(each)}
-        return reach_of(requests[0].content, named, wanted)
-
-    def _filter(self, *requests: Options, most_hits: int | None = None) -> Filter:
-        if most_hits and not 1 <= requests[0].limit <= most_hits:
-            raise UserError(f"`limit` must be from 1 to {most_hits}.")
-        if not most_hits and not 1 <= requests[0].limit <= self.settings.max_results:
-            raise UserError(f"`limit` must be from 1 to {self.settings.max_results} (the `max_results` setting).")
-        most = self.settings.max_query_length
-        if sum(map(len, (*requests[0].include, *requests[0].exclude, *requests[0].languages))) > most:
-            raise UserError(f"The filters together are longer than the `max_query_length` setting ({most}).")
-        return make_filter(
-            tuple(tuple(map(well_formed, each.include)) for each in requests if each.include),
-            tuple(well_formed(pattern) for each in requests for pattern in each.exclude),
-            tuple(self._resolve_languages(each) for each in requests if each.languages),
-            tuple(self.workspaces),
-        )
-
-    def _selects_files(self, filters: Options) -> bool:
-        try:
-            wanted = self._filter(msgspec.structs.replace(filters, limit=1))
-        except UserError:
-            return False
-        return any(
-            wanted.allows(each.root, list(each.languages), list(each.languages.values())).any()
-            for each in self.workspaces.snapshots()
-        )
-
-    def _resolve_languages(self, options: Options) -> frozenset[str]:
-        return frozenset(language for name in options.languages for language in self._languages.resolve(name))
-
-    async def _answer(
-        self, options: Options, reach: Reach, find: Find, *, slow: bool = False, threads: Executor | None = None
-    ) -> SearchResult:
-        """A hit in a file that has changed unnoticed has that file indexed again, and the search repeated."""
-        restless: list[StaleError] = []
-        for attempt in itertools.count():
-            await self.catch_up(reach.tiers, options.wait and not restless)
-            snapshots = self.workspaces.snapshots()
-            try:
-                work = partial(self._find, snapshots, reach, restless, find)
-                result = await run_cancellably(work, slow=slow, threads=threads)
-                break
-            except StaleError as stale:
-                if attempt >= _STALE_RETRIES:
-                    restless.append(stale)
-                    await asyncio.sleep(0)
-                elif workspace := self.workspaces.get(stale.root):
-                    # One stale file hints at more, so a second has the whole folder looked over.
-                    workspace.touch([stale.path, ""] if attempt else [stale.path])
-        if self._last_corpus:
-            # A timer, unlike `call_soon`, runs after the answer has been sent.
-            asyncio.get_running_loop().call_later(0, self._last_corpus[1].release_pages)
-        notices = list(reporting.notices(snapshots, self.workspaces.too_wide, self.models, reach.tiers))
-        if restless:
-            notices.append(notice(Code.FC_FILES_CHANGING, "Some files kept changing and were left out. Search again."))
-        return msgspec.structs.replace(
-            result,
-            complete=result.complete and reporting.CUTS_RESULTS.isdisjoint(each.code for each in notices),
-            notices=(*notices, *result.notices),
-        )
-
-    def _find(self, snapshots: list[Snapshot], reach: Reach, left_out: list[StaleError], find: Find) -> SearchResult:
-        corpus = self._corpus(snapshots, reach.tiers)
-        return find(corpus, _without(corpus, reach.mask(corpus), left_out)) if corpus else SearchResult()
-
-    def _corpus(self, snapshots: list[Snapshot], tiers: Sequence[Tier]) -> Corpus | None:
-        segments = [each for snapshot in snapshots for tier in tiers for each in snapshot.segments.get(tier, ())]
-        if not segments:
-            return None
-        inputs, last = (tuple(segments), self.models.model), self._last_corpus
-        if last is None or last[0] != inputs:
-            self._last_corpus = last = (inputs, Corpus(*inputs))
-        return last[1]
 
     async def _search_deep(
         self,
@@ -351,7 +268,7 @@ class Engine:
         # A file that was ignored a moment ago must not be shown.
         await self.catch_up((), wholly=True)
         snapshots = self.workspaces.snapshots()
-        corpus = self._corpus(snapshots, TIERS)
+        corpus = self._answerer.corpus(snapshots, TIERS)
         languages = Languages(semble_parts.language_table(), self._user_settings.file_types)
         deny = (*self.settings.remote.deny, *self.settings.exclude)
         views = [View(snapshot, self._user_settings, languages, deny, reach.wanted, corpus) for snapshot in snapshots]
@@ -362,7 +279,7 @@ class Engine:
             allowed = reach.for_query(text, ()).mask(guarded)
             return flow.search(guarded, allowed, text, options, reach.is_auto, self._compare(options))
 
-        index = LocalIndex(self._corpus(snapshots, reach.tiers), self._pool, search_again)
+        index = LocalIndex(self._answerer.corpus(snapshots, reach.tiers), self._pool, search_again)
         return await self._deep.search(request, local, views, index, self.settings.remote, on_progress)
 
 
@@ -370,10 +287,3 @@ def _start_deep_search() -> "DeepSearch":
     from fc_lsp.deep.deep import DeepSearch
 
     return DeepSearch()
-
-
-def _without(corpus: Corpus, allowed: NDArray[np.bool_], stale: list[StaleError]) -> NDArray[np.bool_]:
-    if stale:
-        allowed = allowed.copy()
-        allowed[[file for each in stale if (file := corpus.find(each.root, each.path)) is not None]] = False
-    return allowed

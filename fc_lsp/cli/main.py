@@ -63,8 +63,8 @@ def _serve(arguments: argparse.Namespace) -> int:
     worker = start_worker()
     # The imports make many objects and free none.
     gc.disable()
+    from fc_lsp.index.memory import share_one_heap
     from fc_lsp.live_settings import LiveSettings
-    from fc_lsp.workspace.memory import share_one_heap
 
     serve: Callable[..., None]
     if arguments.command:

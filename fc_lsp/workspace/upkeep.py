@@ -11,9 +11,9 @@ from typing import TypeVar
 from fc_lsp.files.tree import Listing
 from fc_lsp.index.cache import cleanup
 from fc_lsp.index.cache.manifest import IndexCache, Saved
+from fc_lsp.index.memory import return_freed_memory
 from fc_lsp.index.segment import Segment
 from fc_lsp.index.segment_set import merge
-from fc_lsp.workspace.memory import return_freed_memory
 from fc_lsp.workspace.tiers import Tiers
 
 # How long edits must have paused.

@@ -18,6 +18,7 @@ from fc_lsp.files.tree import Listing, Tree
 from fc_lsp.files.watch.watcher import Watcher
 from fc_lsp.index.cache.folder import CacheFolder
 from fc_lsp.index.cache.manifest import IndexCache
+from fc_lsp.index.memory import return_freed_memory
 from fc_lsp.index.segment_set import SegmentSet
 from fc_lsp.index.workers.jobs import Job, Outcome
 from fc_lsp.index.workers.pool import Pool
@@ -26,7 +27,6 @@ from fc_lsp.types import TIERS, Tier
 from fc_lsp.workspace.documents import Document
 from fc_lsp.workspace.freshness import Progress, Work
 from fc_lsp.workspace.indexer import Indexer
-from fc_lsp.workspace.memory import return_freed_memory
 from fc_lsp.workspace.sharing import SharedBuild, scanned
 from fc_lsp.workspace.snapshot import Snapshot
 from fc_lsp.workspace.tiers import EAGER, Tiers

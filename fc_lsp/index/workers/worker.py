@@ -16,6 +16,7 @@ from fc_lsp.files.reading import FileText, digest_of, read_source
 from fc_lsp.files.reasons import Reason
 from fc_lsp.files.tiers import place
 from fc_lsp.index.build.builder import Document, build_segment
+from fc_lsp.index.memory import return_freed_memory
 from fc_lsp.index.roles import roles_of
 from fc_lsp.index.segment import MAX_PLACES, PLACE_LINES
 from fc_lsp.index.workers.drafts import Draft
@@ -82,6 +83,7 @@ def _model(chosen: tuple[str, str] | None) -> Model | None:
         model = Model(chosen[0]) if chosen else None
     except ModelError:
         return None
+    return_freed_memory()
     # The folder may hold another model by now, whose vectors must not pass for the server's.
     return model if model and chosen and model.digest == chosen[1] else None
 

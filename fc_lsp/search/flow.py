@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from fc_lsp.cancellation import checkpoint
 from fc_lsp.embedding.transformer import Compare
 from fc_lsp.notices import Code, notice
 from fc_lsp.search.context import Context
@@ -50,10 +51,12 @@ def search(
 def gather(context: Context) -> Evidence | None:
     """The candidates with their signals, or None if there are none."""
     exact = exact_matches(context)
+    checkpoint()
     files = candidate_files(context, exact)
     if not len(files):
         return None
     evidence = Evidence(context, exact, files)
     for measure in MEASURES:
+        checkpoint()
         measure(evidence)
     return evidence

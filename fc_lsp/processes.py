@@ -3,6 +3,7 @@
 This imports little, so that a worker can warm up beside its parent's own imports.
 """
 
+import gc
 import math
 import os
 import pickle
@@ -11,7 +12,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from queue import SimpleQueue
 from typing import IO, Any
@@ -32,6 +33,17 @@ def usable_cores() -> int:
         quota, period = map(int, file.read().split())
         usable = min(usable, math.ceil(quota / period))
     return usable
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    """Around the imports of a process's start, which make many objects and free none."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def launch(module: str) -> Worker:

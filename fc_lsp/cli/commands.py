@@ -10,7 +10,7 @@ from fc_lsp.cli.arguments import remote_limits
 from fc_lsp.errors import UserError
 from fc_lsp.files.git import home, repository_root
 from fc_lsp.files.locations import locate, require_folder, root_of
-from fc_lsp.processes import Worker
+from fc_lsp.processes import Worker, importing
 from fc_lsp.settings import Settings, load_settings, narrow_remote, require_valid
 from fc_lsp.text import decode, printable
 
@@ -41,16 +41,16 @@ def run(arguments: argparse.Namespace, refiner_worker: Worker | None) -> int:
 
 def _search(arguments: argparse.Namespace, refiner_worker: Worker | None) -> int:
     """The refiner is started before the engine is imported, so that its worker loads the model meanwhile."""
-    from fc_lsp.embedding.refiner.client import Refiner
-
+    with importing():
+        from fc_lsp.embedding.refiner.client import Refiner
     folders, settings = _searched_folders(arguments), _settings(arguments)
     refiner = Refiner(warm=refiner_worker)
     if arguments.command == "status" or getattr(arguments, "refine", False):
         refiner.start()
     if arguments.command == "search" and arguments.query == "-":
         arguments.query = _read_query(settings.max_query_length)
-    from fc_lsp.cli import searching
-
+    with importing():
+        from fc_lsp.cli import searching
     return searching.run(arguments, folders, settings, refiner)
 
 

@@ -43,17 +43,17 @@ def _run(arguments: argparse.Namespace) -> int:
     if arguments.command in (None, "mcp"):
         return _serve(arguments)
     from fc_lsp.embedding.refiner.launch import start_worker_for
+    from fc_lsp.processes import importing
 
     worker = start_worker_for(arguments.query) if getattr(arguments, "refine", False) else None
-    from fc_lsp.cli import commands
-
+    with importing():
+        from fc_lsp.cli import commands
     return commands.run(arguments, worker)
 
 
 def _serve(arguments: argparse.Namespace) -> int:
-    import gc
-
     from fc_lsp.index.workers.launch import start_worker
+    from fc_lsp.processes import importing
 
     if sys.stdin.isatty():
         protocol = "MCP" if arguments.command else "LSP"
@@ -61,23 +61,20 @@ def _serve(arguments: argparse.Namespace) -> int:
             f"fc-lsp: serving {protocol} on standard input. To search from here, see `fc-lsp --help`.", file=sys.stderr
         )
     worker = start_worker()
-    # The imports make many objects and free none.
-    gc.disable()
-    from fc_lsp.index.memory import share_one_heap
-    from fc_lsp.live_settings import LiveSettings
+    with importing():
+        from fc_lsp.index.memory import share_one_heap
+        from fc_lsp.live_settings import LiveSettings
 
-    serve: Callable[..., None]
-    if arguments.command:
-        from fc_lsp.cli.commands import folder_of
-        from fc_lsp.mcp import server
+        serve: Callable[..., None]
+        if arguments.command:
+            from fc_lsp.cli.commands import folder_of
+            from fc_lsp.mcp import server
 
-        serve = partial(server.serve, list(map(folder_of, arguments.paths)), folder_of(None))
-    else:
-        from fc_lsp.lsp import server as lsp_server
+            serve = partial(server.serve, list(map(folder_of, arguments.paths)), folder_of(None))
+        else:
+            from fc_lsp.lsp import server as lsp_server
 
-        serve = lsp_server.serve
-    gc.freeze()
-    gc.enable()
+            serve = lsp_server.serve
     share_one_heap()
     sys.setswitchinterval(0.001)
     no_external, deny = remote_limits(arguments)

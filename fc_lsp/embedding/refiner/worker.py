@@ -1,23 +1,17 @@
 """The refiner's worker. ONNX Runtime is large and can crash, so only this process imports it."""
 
-import gc
-
-from fc_lsp.processes import become_worker, listen
+from fc_lsp.processes import become_worker, importing, listen
 
 
 def main() -> None:
     reply, inbox = become_worker(), listen()
-    # The imports make many objects and free none.
-    gc.disable()
-    from fc_lsp.embedding.model import ModelError
-    from fc_lsp.embedding.refiner.comparing import run_job
-    from fc_lsp.embedding.refiner.messages import Failure
-    from fc_lsp.embedding.transformer import import_runtime
-
+    with importing():
+        from fc_lsp.embedding.model import ModelError
+        from fc_lsp.embedding.refiner.comparing import run_job
+        from fc_lsp.embedding.refiner.messages import Failure
+        from fc_lsp.embedding.transformer import import_runtime
     try:
-        import_runtime()
-        gc.freeze()
-        gc.enable()
+        import_runtime()  # Before the first job comes.
         while True:
             if job := inbox.get():
                 run_job(job, reply, is_cancelled=lambda: not inbox.empty())

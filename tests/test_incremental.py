@@ -4,8 +4,11 @@ import json
 import random
 import shutil
 
+import numpy as np
 import pytest
 
+from fc_lsp.index.build.builder import Document, LineEdit, build_segment
+from fc_lsp.syntax.parsing import Parsed
 from tests.support.sandbox import eventually
 from tests.support.shop import SHOP
 from tests.trust.common import inject
@@ -172,6 +175,22 @@ def test_typing_in_a_large_buffer_is_searchable_at_once_and_ends_as_a_fresh_inde
     fresh.open("big.py", text)
     for query in ("dingo", "cache", "retry the order"):
         assert editor.search(query, explain=True) == fresh.search(query, explain=True)
+
+
+def test_a_draft_holds_the_words_and_lines_of_a_full_build():
+    chance = random.Random(0)
+    lines = source(chance).encode().split(b"\n")
+
+    def build(edit=None):
+        document = Document("a.py", "python", "code", 0, b"\n".join(lines), Parsed([], []))
+        return build_segment([document], None, edit)
+
+    built = build()
+    for text in [b"zebra_stripe = aardvarkCache(_)", b"", b"zzz 'caf\xc3\xa9' 12", b"_", b"# retry"] * 4:
+        lines[at := chance.randrange(len(lines))] = text
+        built = build(LineEdit(built, at, text))
+        for name, array in build().segment.arrays().items():
+            assert np.array_equal(getattr(built.segment, name), array), name
 
 
 def test_a_hit_is_never_older_than_its_file(box):

@@ -2,7 +2,6 @@
 
 import itertools
 import os
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from fc_lsp.files.reasons import Reason
 from fc_lsp.index.segment import Segment
 from fc_lsp.index.segment_set import SegmentSet
 from fc_lsp.index.workers.jobs import Job, Outcome, Record, Task
-from fc_lsp.index.workers.pool import Pool, core_count
+from fc_lsp.index.workers.pool import core_count
 from fc_lsp.types import Tier
 
 # Up to this much, one warm worker is done before more could start.
@@ -170,12 +169,6 @@ class Indexer:
             self._drafts.add(tasks[0].path)
         self._start(tasks, is_bulk=False)
 
-    def rehearse(self, pool: Pool) -> None:
-        """Have an idle worker load the model and the commonest grammar, which the first edit would wait for."""
-        sample = Counter(language for each in self.files.segments for language in each.segment.languages[:1000])
-        for language, _ in sample.most_common(1):
-            pool.rehearse(self._job([self._task("a", language, 0)._replace(text=b"a(b)\n")], is_bulk=False))
-
     def accept(self, job: Job, outcome: Outcome) -> None:
         """Results for files that are gone, or that a later job has overtaken, are dropped."""
         del self.running[job.number]
@@ -228,13 +221,10 @@ class Indexer:
         known = None if path in self.files.refused else self.digest(path)
         return Task(path, language, self._languages.content(language), size, known)
 
-    def _job(self, tasks: list[Task], is_bulk: bool) -> Job:
-        model = (self.model.folder, self.model.digest) if self.model else None
-        return Job(next(_job_numbers), self._root, tasks, self._limits, model, is_bulk, self._tier)
-
     def _start(self, tasks: list[Task], is_bulk: bool) -> None:
         if tasks:
-            job = self._job(tasks, is_bulk)
+            model = (self.model.folder, self.model.digest) if self.model else None
+            job = Job(next(_job_numbers), self._root, tasks, self._limits, model, is_bulk, self._tier)
             self.running[job.number] = job
             self.pending.update((task.path, (*self.pending.get(task.path, ()), job.number)) for task in tasks)
             self._submit(self, job)

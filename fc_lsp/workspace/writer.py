@@ -113,7 +113,6 @@ class Writer:
             self._is_built = True
             if self._watcher.health != "off":
                 return_freed_memory()
-                tiers.disk[EAGER[0]].rehearse(self._services.pool)
         if self._is_built and self._upkeep.is_done:
             # Not sooner: the index of a folder that was just moved here is of use until then.
             self._upkeep.tidy()
@@ -127,7 +126,9 @@ class Writer:
         pool = self._services.pool
 
         def submit(indexer: Indexer, job: Job) -> None:
-            pool.submit(job, lambda job, outcome: self._post(partial(self._accept, indexer, job, outcome)))
+            pool.submit(
+                job, lambda job, outcome: self._post(partial(self._accept, indexer, job, outcome)), indexer.model
+            )
 
         return Indexer(
             files or SegmentSet(self._root), self._limits, tier, self._services.languages, submit, pool.is_queued

@@ -33,7 +33,7 @@ module._BULK_BYTES, module._MIN_BATCH_BYTES, module._MAX_BATCH_BYTES = 10_000, 5
 SPY = """
 import time, fc_lsp.index.build.builder as module
 def build_segment(documents, *rest, real=module.build_segment):
-    paths = [document.path for document in documents if document.path.endswith(".py")]
+    paths = [document.path for document in documents]
     while "part0/file0.py" in paths and os.path.exists(os.environ["HOLD"]):
         time.sleep(0.01)
     with open(os.path.expanduser("~/parsed"), "a") as log:

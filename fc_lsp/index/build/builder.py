@@ -6,14 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fc_lsp.embedding.model import Model
 from fc_lsp.files.reading import digest_of
 from fc_lsp.index import terms
 from fc_lsp.index.build.inverting import invert
 from fc_lsp.index.build.layout import Layout
 from fc_lsp.index.build.lines import Lines
 from fc_lsp.index.build.subjects import place_subjects
-from fc_lsp.index.build.vectors import embed_batch
+from fc_lsp.index.build.vectors import Embedder, embed_batch
 from fc_lsp.index.build.vocabulary import Vocabulary
 from fc_lsp.index.roles import known_name
 from fc_lsp.index.segment import IMPORT_BITS, Segment, starts_of
@@ -31,24 +30,30 @@ class Document(NamedTuple):
     parsed: Parsed
 
 
-def build_segment(documents: Sequence[Document], model: Model | None, earlier: Segment | None = None) -> Segment:
-    """`earlier` is a segment of nearly the same texts, whose vectors will do if it has the same places."""
+class Built(NamedTuple):
+    segment: Segment
+    vocabulary: Vocabulary
+
+
+class LineEdit(NamedTuple):
+    """How a lone document differs from the one that was built before. Its definitions are the same."""
+
+    before: Built
+    line: int
+    text: bytes
+
+
+def build_segment(documents: Sequence[Document], embedder: Embedder | None, edit: LineEdit | None = None) -> Built:
+    """After an `edit`, the words of the other lines are taken over, and so are the vectors if the places still fit."""
     texts = [without_outputs(document.text, document.language) for document in documents]
     languages = [document.language for document in documents]
     paths = [document.path for document in documents]
     lines = Lines(texts, languages)
     layout = Layout(lines, [document.parsed for document in documents])
     names = [known_name(path) for path in paths]
-
-    # Names of definitions, files and folders follow the text as extra lines, so one pass indexes them all.
-    folders = [path.rpartition("/")[0].rpartition("/") for path in paths]
-    labels = [
-        *("_".join(terms.identifiers_of(name)) for name in (*(each.name for each in layout.definitions), *names)),
-        *(" ".join(terms.identifiers_of(folder[part])) for part in (2, 0) for folder in folders),
-    ]
-    label_lines = [label.encode() + b"\n" for label in labels]
-    line_starts = np.append(lines.starts, len(lines.text) + starts_of([len(label) for label in label_lines]))
-    vocabulary = Vocabulary(lines.text + b"".join(label_lines), line_starts)
+    vocabulary = (
+        edit.before.vocabulary.with_line(edit.line, edit.text) if edit else _vocabulary(lines, layout, paths, names)
+    )
     name_lines = lines.count + len(layout.definitions) + np.arange(len(paths) + 1)
     file_words = np.diff(vocabulary.word_starts[lines.file_starts])
     file_table = (
@@ -57,12 +62,13 @@ def build_segment(documents: Sequence[Document], model: Model | None, earlier: S
         [document.roles for document in documents],
         [CONTENTS.index(document.content) for document in documents],
     )
-    digest, place_lines = model.digest if model else "", np.append(layout.place_first, lines.count)
+    digest, place_lines = embedder.digest if embedder else "", np.append(layout.place_first, lines.count)
+    earlier = edit.before.segment if edit else None
     if earlier and earlier.model == digest and np.array_equal(earlier.place_starts, layout.place_starts):
         vectors = {name: getattr(earlier, name) for name in ("place_vectors", "file_vectors", "name_vectors")}
     else:
-        vectors = embed_batch(model, vocabulary, place_lines, name_lines, layout.place_starts)
-    return Segment(
+        vectors = embed_batch(embedder, vocabulary, place_lines, name_lines, layout.place_starts)
+    segment = Segment(
         model=digest,
         paths=paths,
         languages=languages,
@@ -80,6 +86,19 @@ def build_segment(documents: Sequence[Document], model: Model | None, earlier: S
         **invert(lines, layout, layout.seen(lines.licence_lines(texts)), vocabulary, file_words),
         **vectors,
     )
+    return Built(segment, vocabulary)
+
+
+def _vocabulary(lines: Lines, layout: Layout, paths: Sequence[str], names: Sequence[str]) -> Vocabulary:
+    """Names of definitions, files and folders follow the text as extra lines, so one pass indexes them all."""
+    folders = [path.rpartition("/")[0].rpartition("/") for path in paths]
+    labels = [
+        *("_".join(terms.identifiers_of(name)) for name in (*(each.name for each in layout.definitions), *names)),
+        *(" ".join(terms.identifiers_of(folder[part])) for part in (2, 0) for folder in folders),
+    ]
+    label_lines = [label.encode() + b"\n" for label in labels]
+    line_starts = np.append(lines.starts, len(lines.text) + starts_of([len(label) for label in label_lines]))
+    return Vocabulary(lines.text + b"".join(label_lines), line_starts)
 
 
 def _table(columns: Sequence[Any]) -> NDArray[np.int32]:

@@ -73,9 +73,11 @@ def invert(
     postings[:, PostingField.SEEN_LOW] = posting_seen & 0xFF
     postings[:, PostingField.SEEN_HIGH] = posting_seen >> 8
     postings[:, PostingField.LINES] = np.minimum(line_count, 255)
+    posting_starts = posting_occurrence.searchsorted(occurrence_term_starts)
+    is_used = np.diff(posting_starts) > 0
     return {
-        "terms": vocabulary.terms,
-        "posting_starts": posting_occurrence.searchsorted(occurrence_term_starts),
+        "terms": vocabulary.terms[is_used],
+        "posting_starts": posting_starts[np.append(is_used, True)],
         "posting_files": posting_file.astype(np.int32),
         "postings": postings.view(np.uint32).ravel(),
         "occurrence_starts": np.append(posting_occurrence, len(occurrence_first)).astype(np.int32),

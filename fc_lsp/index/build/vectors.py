@@ -1,6 +1,7 @@
 """Embeds a batch's places, files and file names. Each distinct word is tokenized once."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,20 +13,31 @@ from fc_lsp.index.segment import starts_of
 _BLOCK = 32
 
 
+class Embedder(NamedTuple):
+    """A model, in this process or in another."""
+
+    digest: str
+    word_vectors: Callable[[list[str]], NDArray[np.float32]]
+
+
+def word_vectors(model: Model, words: list[str]) -> NDArray[np.float32]:
+    tokens = model.tokens(words)
+    used, numbers = np.unique(np.array([token for word in tokens for token in word], np.intp), return_inverse=True)
+    return _sum_runs(model.vectors(used), numbers, starts_of([len(word) for word in tokens]))
+
+
 def embed_batch(
-    model: Model | None,
+    embedder: Embedder | None,
     vocabulary: Vocabulary,
     place_lines: NDArray[np.integer],
     name_lines: NDArray[np.integer],
     place_starts: NDArray[np.integer],
 ) -> dict[str, Any]:
     """The lines are bounds: each is where a place or name starts, and the last is where they end."""
-    if model is None:
+    if embedder is None:
         rows = {"place_vectors": place_lines, "file_vectors": name_lines, "name_vectors": name_lines}
         return {name: np.zeros((len(bounds) - 1, 0), np.int8) for name, bounds in rows.items()}
-    tokens = model.tokens(vocabulary.word_list)
-    used, numbers = np.unique(np.array([token for word in tokens for token in word], np.intp), return_inverse=True)
-    words = _sum_runs(model.vectors(used), numbers, starts_of([len(word) for word in tokens]))
+    words = embedder.word_vectors(vocabulary.word_list)
     places = quantize(_sum_runs(words, vocabulary.words, vocabulary.word_starts[place_lines]))
     return {
         "place_vectors": pack(places),

@@ -1,10 +1,11 @@
 """Splits and stems each distinct identifier of a batch once, however often it occurs."""
 
+import copy
 import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,6 +62,33 @@ class Vocabulary:
         self.whole_terms[compounds] = numbers[len(self.word_list) :]
         self.is_compound = repeats > 1
         self.compound_words = self.is_compound.repeat(repeats)
+
+    def with_line(self, line: int, text: bytes) -> "Vocabulary":
+        """With that text in place of one line, at a fraction of the cost of a new one. Unused terms may stay."""
+        new, result = Vocabulary(text, np.array([0, len(text)])), copy.copy(self)
+        at = self.terms.searchsorted(new.terms)
+        is_missing = np.append(self.terms, b"")[at] != new.terms
+        result.terms = np.insert(self.terms, at[is_missing], new.terms[is_missing])
+        old_terms, new_terms = (
+            np.append(result.terms.searchsorted(each.terms), len(result.terms)) for each in (self, new)
+        )
+        result.word_list = self.word_list + new.word_list
+        result.word_terms = np.append(old_terms[self.word_terms], new_terms[new.word_terms])
+        result.whole_terms = np.append(old_terms[self.whole_terms], new_terms[new.whole_terms])
+
+        def spliced(stream: NDArray[Any], starts: NDArray[np.integer], part: NDArray[Any]) -> NDArray[Any]:
+            return np.concatenate([stream[: starts[line]], part, stream[starts[line + 1] :]])
+
+        def moved(starts: NDArray[np.integer], length: int) -> NDArray[Any]:
+            return np.append(starts[: line + 1], starts[line + 1 :] - starts[line + 1] + starts[line] + length)
+
+        result.identifiers = spliced(self.identifiers, self.identifier_starts, new.identifiers + len(self.whole_terms))
+        result.is_compound = spliced(self.is_compound, self.identifier_starts, new.is_compound)
+        result.identifier_starts = moved(self.identifier_starts, len(new.identifiers))
+        result.words = spliced(self.words, self.word_starts, new.words + len(self.word_list))
+        result.compound_words = spliced(self.compound_words, self.word_starts, new.compound_words)
+        result.word_starts = moved(self.word_starts, len(new.words))
+        return result
 
     def whole_hashes(self, lines: NDArray[np.integer]) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
         """The hash of each identifier on those lines, and how many each line has."""

@@ -27,6 +27,7 @@ class Job(NamedTuple):
     model: tuple[str, str] | None  # Folder and digest.
     is_bulk: bool
     tier: Tier | None = None  # If set, a file that belongs to another tier is refused.
+    borrows_model: bool = False  # Ask the server for the vectors of words, and so spare loading the model.
     announce: bool = False  # Name each file before parsing it, to learn which one kills a worker.
 
 

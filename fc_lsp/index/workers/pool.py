@@ -9,8 +9,10 @@ from collections import deque
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 
+from fc_lsp.embedding.model import Model
 from fc_lsp.files.reading import UNTRUSTED
 from fc_lsp.files.reasons import Reason
+from fc_lsp.index.build.vectors import word_vectors
 from fc_lsp.index.workers.jobs import Job, Outcome, Record
 from fc_lsp.index.workers.launch import start_worker
 from fc_lsp.processes import BROKEN, send, usable_cores
@@ -25,6 +27,8 @@ _MAX_BULK_WORKERS = 8
 # A worker's start costs as much as indexing this much.
 _BYTES_PER_WORKER = 1_000_000
 _NICENESS = 10
+# Loading the model would cost the first edit 30 ms, and the worker 12 MB for as long as it lives.
+_BORROWING_BYTES = 300_000
 # A worker ends its own stuck parse. This is for one that the system has frozen.
 _JOB_SECONDS = 120
 _BLAMELESS_DEATHS = 3
@@ -39,7 +43,7 @@ def core_count() -> int:
 class Pool:
     def __init__(self, warm: Worker | None = None) -> None:
         self._changed = threading.Condition()
-        self._queues: dict[bool, deque[tuple[Job, Done]]] = {False: deque(), True: deque()}
+        self._queues: dict[bool, deque[tuple[Job, Done, Model | None]]] = {False: deque(), True: deque()}
         self._lanes = {False: 0, True: 0}
         self._bulk_bytes = 0  # Submitted since the bulk lanes were last idle.
         self._workers: set[Worker] = {warm} if warm else set()
@@ -47,24 +51,25 @@ class Pool:
         self._dismissed: set[Worker] = set()
         self._waiting: set[Hashable] = set()
         self._spare = warm
-        self._rehearsal: Job | None = None
         self._closed = False
         if warm:
             self.warm_up()
 
-    def submit(self, job: Job, done: Done) -> None:
-        """`done` is called on another thread."""
+    def submit(self, job: Job, done: Done, model: Model | None = None) -> None:
+        """`done` is called on another thread. `model` is the job's own, which a small job then need not load."""
+        size = sum(task.size for task in job.tasks)
+        job = job._replace(borrows_model=model is not None and not job.is_bulk and size < _BORROWING_BYTES)
         with self._changed:
-            self._queues[job.is_bulk].append((job, done))
+            self._queues[job.is_bulk].append((job, done, model))
             if job.is_bulk:
-                self._bulk_bytes = self._bulk_bytes * bool(self._lanes[True]) + sum(task.size for task in job.tasks)
+                self._bulk_bytes = self._bulk_bytes * bool(self._lanes[True]) + size
             self._open_lane(job.is_bulk)
             self._changed.notify_all()
 
     def is_queued(self, number: int) -> bool:
         """Whether that job is in the edit lane and has not begun."""
         with self._changed:
-            return any(job.number == number for job, _ in self._queues[False])
+            return any(job.number == number for job, *_ in self._queues[False])
 
     def warm_up(self) -> None:
         """Have a worker ready for the next edit."""
@@ -72,15 +77,7 @@ class Pool:
             if self._spare is None and not self._lanes[False] and not self._closed:
                 with suppress(OSError):
                     self._spare = self._take_worker()
-                    self._rehearse()
             self._open_lane(False)
-
-    def rehearse(self, job: Job) -> None:
-        """Have the worker that waits for edits, and any later one, run that job for the sake of what it loads."""
-        with self._changed:
-            self._rehearsal = job
-            if self._spare:
-                self._rehearse()
 
     @property
     def is_awaited(self) -> bool:
@@ -115,11 +112,6 @@ class Pool:
             worker.kill()
             worker.wait()
 
-    def _rehearse(self) -> None:
-        if self._rehearsal:
-            self._queues[False].append((self._rehearsal, lambda job, outcome: None))
-            self._changed.notify_all()
-
     def _open_lane(self, is_bulk: bool) -> None:
         wanted = min(core_count(), 2 + self._bulk_bytes // _BYTES_PER_WORKER) if is_bulk else 1
         if self._lanes[is_bulk] < wanted:
@@ -138,13 +130,13 @@ class Pool:
                 if self._closed or not self._queues[is_bulk]:
                     self._lanes[is_bulk] -= 1
                     break
-                job, done = self._queues[is_bulk].popleft()
-            worker, outcome = self._run(worker, job)
+                job, done, model = self._queues[is_bulk].popleft()
+            worker, outcome = self._run(worker, job, model)
             done(job, outcome)
             del job, outcome
         self._retire(worker)
 
-    def _run(self, worker: Worker | None, job: Job) -> tuple[Worker | None, Outcome]:
+    def _run(self, worker: Worker | None, job: Job, model: Model | None) -> tuple[Worker | None, Outcome]:
         """After a death the job runs again, and a file that kills a worker is then indexed without its grammar."""
         tasks, deaths = list(job.tasks), 0
         while deaths < _BLAMELESS_DEATHS and not self._closed:
@@ -153,7 +145,7 @@ class Pool:
                 worker = worker or self._take_worker()
                 if job.is_bulk:
                     self._give_way(worker)
-                return worker, _exchange(worker, job._replace(tasks=tasks, announce=deaths > 0), announced)
+                return worker, _exchange(worker, job._replace(tasks=tasks, announce=deaths > 0), model, announced)
             except BROKEN:
                 was_dismissed = self._retire(worker)
                 worker = None
@@ -201,7 +193,7 @@ def _set_niceness(worker: Worker, above_ours: int) -> bool:
     return False
 
 
-def _exchange(worker: Worker, job: Job, announced: list[int]) -> Outcome:
+def _exchange(worker: Worker, job: Job, model: Model | None, announced: list[int]) -> Outcome:
     assert worker.stdout is not None
     deadline = threading.Timer(_JOB_SECONDS, worker.kill)
     deadline.daemon = True
@@ -209,7 +201,10 @@ def _exchange(worker: Worker, job: Job, announced: list[int]) -> Outcome:
     try:
         send(worker.stdin, job)
         while not isinstance(reply := pickle.load(worker.stdout), Outcome):
-            announced.append(reply)
+            if model and isinstance(reply, list):
+                send(worker.stdin, word_vectors(model, reply))
+            else:
+                announced.append(reply)
         return reply
     finally:
         deadline.cancel()

@@ -7,7 +7,10 @@ import os
 import signal
 import sys
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
+
+import numpy as np
+from numpy.typing import NDArray
 
 from fc_lsp.embedding.model import Model, ModelError
 from fc_lsp.files.languages import language_of_text
@@ -16,6 +19,7 @@ from fc_lsp.files.reading import FileText, digest_of, read_source
 from fc_lsp.files.reasons import Reason
 from fc_lsp.files.tiers import place
 from fc_lsp.index.build.builder import Document, build_segment
+from fc_lsp.index.build.vectors import Embedder, word_vectors
 from fc_lsp.index.memory import return_freed_memory
 from fc_lsp.index.roles import roles_of
 from fc_lsp.index.segment import MAX_PLACES, PLACE_LINES
@@ -31,10 +35,11 @@ _PARSE_SECONDS_PER_BYTE = 5e-6
 _draft: Draft | None = None
 
 
-def run_job(job: Job, announce: Callable[[int], None]) -> Outcome:
-    """`announce` is given the number of the task about to be parsed, and -1 once all are."""
+def run_job(job: Job, reply: Callable[[object], None]) -> Outcome:
+    """A job that `announce`s replies with the number of each task about to be parsed, and -1 once all are."""
     global _draft
-    records, documents, earlier = [], [], None
+    records, documents = [], []
+    edit = parsed = None
     for number, task in enumerate(job.tasks):
         location = os.path.join(job.root, task.path)
         file = read_source(location, job.limits.max_file_bytes) if task.text is None else FileText(task.text)
@@ -48,24 +53,24 @@ def run_job(job: Job, announce: Callable[[int], None]) -> Outcome:
             refusal = Reason.OTHER_TIER
         if not refusal and digest != task.known_digest:
             if job.announce:
-                announce(number)
-            # Data and translations are only ever quoted, which needs no definitions.
-            parsed = None if tier in ("program", "docs") else Parsed([], [])
+                reply(number)
             if task.may_draft and _draft and _draft.is_of(job.root, task.path, language):
-                parsed = parsed or _draft.outline_for(file.text)
-                earlier = _draft.segment if parsed else None
-            parsed = parsed or _parse(file.text, language, task.use_grammar)
+                edit, parsed = _draft.edit_to(file.text) or (None, None)
+            # Data and translations are only ever quoted, which needs no definitions.
+            outline = parsed or (
+                _parse(file.text, language, task.use_grammar) if tier in ("program", "docs") else Parsed([], [])
+            )
             roles = roles_of(task.path, language, task.content, purpose, file)
-            documents.append(Document(task.path, language, task.content, roles, file.text, parsed))
+            documents.append(Document(task.path, language, task.content, roles, file.text, outline))
         records.append(Record(file.stamp, digest, file.verbatim, refusal))
     if job.announce:
-        announce(-1)
+        reply(-1)
     if not documents:
         return Outcome(records, None)
-    segment = build_segment(documents, _model(job.model), earlier)
+    built = build_segment(documents, _embedder(job, reply), edit)
     if len(job.tasks) == 1 and job.tasks[0].text is not None:
-        _draft = Draft(job.root, documents[0], segment)
-    return Outcome(records, segment)
+        _draft = Draft(job.root, documents[0], built)
+    return Outcome(records, built.segment)
 
 
 def _parse(text: bytes, language: str, use_grammar: bool) -> Parsed:
@@ -75,6 +80,19 @@ def _parse(text: bytes, language: str, use_grammar: bool) -> Parsed:
     places = 2 * len(parsed.definitions) + len(parsed.chunk_starts) + text.count(b"\n") // PLACE_LINES
     # Only a huge generated table has too many: plain runs of lines serve it.
     return parsed if places < MAX_PLACES else Parsed([], [])
+
+
+def _embedder(job: Job, reply: Callable[[object], None]) -> Embedder | None:
+    def ask_the_server(words: list[str]) -> NDArray[np.float32]:
+        reply(words)
+        for vectors in messages(sys.stdin.buffer):
+            return np.asarray(vectors, np.float32)
+        os._exit(0)
+
+    if job.model and job.borrows_model:
+        return Embedder(job.model[1], ask_the_server)
+    model = _model(job.model)
+    return Embedder(model.digest, partial(word_vectors, model)) if model else None
 
 
 @lru_cache(maxsize=1)

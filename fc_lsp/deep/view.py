@@ -10,6 +10,7 @@ import msgspec
 from fc_lsp.deep import consent
 from fc_lsp.files import git
 from fc_lsp.files.languages import Languages
+from fc_lsp.files.locations import UNTITLED
 from fc_lsp.files.policy.sending import Sending
 from fc_lsp.files.reading import read_source
 from fc_lsp.index.live_segment import StaleError
@@ -51,7 +52,9 @@ class View:
 
     @cached_property
     def _files(self) -> dict[str, str]:
-        typed = {path: each for path in sorted(self._snapshot.paths()) if (each := self._sending.language(path))}
+        # Text with no file may belong to anything, so consent for this folder does not cover it.
+        paths = sorted(path for path in self._snapshot.paths() if not path.startswith(UNTITLED))
+        typed = {path: each for path in paths if (each := self._sending.language(path))}
         return dict(compress(typed.items(), self._wanted.allows(self.root, list(typed), list(typed.values())).tolist()))
 
     def paths(self) -> Sequence[str]:

@@ -80,6 +80,10 @@ def repository_tops(folder: str) -> Iterator[str]:
             yield str(above)
 
 
+def ignores(top: str, folder: str) -> bool:
+    return top != folder and bool(_ask(top, "check-ignore", "--", os.path.join(folder, "")))
+
+
 def home() -> Path:
     return Path(os.path.realpath(Path.home()))
 

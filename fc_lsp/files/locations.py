@@ -11,6 +11,8 @@ from fc_lsp.files.spelling import spelt_as_on_disk
 from fc_lsp.text import well_formed
 
 Labels = Mapping[str, str]
+# The URI of a document that has no file starts with this, and so does the path that it is indexed under.
+UNTITLED = "untitled:"
 
 
 def path_of(uri: str) -> str | None:

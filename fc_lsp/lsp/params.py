@@ -88,6 +88,7 @@ class WatchedFilesParams(_Camel):
 
 class Initialize(_Camel):
     process_id: int | None = None
+    client_info: Any = None
     root_uri: str | None = None
     root_path: str | None = None
     workspace_folders: list[Folder] = []

@@ -3,6 +3,8 @@
 import asyncio
 from typing import Any
 
+from msgspec.structs import replace
+
 from fc_lsp.engine import Engine
 from fc_lsp.lsp.session import Progress, Session
 from fc_lsp.notices import Code
@@ -46,9 +48,9 @@ class Reporter:
                         self._session.show(f"fc-lsp: {notice.message}")
                 await self._show_progress(status)
             # A download reports every block.
-            await asyncio.sleep(
-                _INTERVAL_SECONDS if status.model.state == "loading" and status.model.downloaded_bytes else 0
-            )
+            models = (status.model, status.refiner)
+            is_downloading = any(each.state == "loading" and each.downloaded_bytes for each in models)
+            await asyncio.sleep(_INTERVAL_SECONDS if is_downloading else 0)
             await self._changed.wait()
 
     async def _show_progress(self, status: Status) -> None:
@@ -72,7 +74,9 @@ class Reporter:
             self._progress.report(f"downloading the model: {status.model.downloaded_bytes / 1e6:.0f} MB")
 
     def _as_json(self, status: Status) -> dict[str, Any]:
-        result = as_json(status)
+        reword, file = self._session.reword, status.file
+        file = file and replace(file, message=reword(file.message))
+        result = as_json(replace(status, file=file, notices=list(self._session.reword_notices(status.notices))))
         for folder in result["folders"]:
             folder["uri"] = self._session.folder_uris.get(folder["path"], folder["uri"])
         return result

@@ -12,10 +12,12 @@ from fc_lsp.deep import consent
 from fc_lsp.engine import Engine
 from fc_lsp.errors import UserError
 from fc_lsp.files.locations import labels_of, locate, path_of, require_folder, root_of
+from fc_lsp.lsp import helix
 from fc_lsp.lsp import params as shapes
 from fc_lsp.lsp.deep import DeepSearches
 from fc_lsp.lsp.session import Session, required_path
 from fc_lsp.navigate.uses.names import UsesOptions, word_at
+from fc_lsp.present import rows
 from fc_lsp.present.fields import parse, parse_search
 from fc_lsp.present.status import describe_notice
 from fc_lsp.present.wire import Json, Wire
@@ -38,9 +40,10 @@ _CONSENT_ROW = "Deep search needs fc.allowRemote"
 class Requests:
     def __init__(self, session: Session, engine: Engine, on_change: Callable[[], None]) -> None:
         self._session, self._engine, self._on_change = session, engine, on_change
-        self.deep = DeepSearches(session, engine)
+        self.deep = DeepSearches(session, engine, on_change)
         self._last_related = SearchResult()
         self._relating = asyncio.Lock()
+        self._refining: asyncio.Task[SearchResult] | None = None
         self._running: dict[asyncio.Task[Any], shapes.Token | None] = {}
 
     async def search(self, params: Any) -> Json:
@@ -54,6 +57,9 @@ class Requests:
 
     async def outline(self, params: Any) -> Json:
         return self._wire().outline(await self._engine.outline(required_path(parse(params, shapes.Document).uri)))
+
+    async def consent(self, _: Any) -> Json:
+        return {"message": await self.deep.request_consent()}
 
     async def symbols(self, params: Any) -> list[Json]:
         """A picker sends every half-typed query, so a bad one gives no hits rather than an error."""
@@ -70,7 +76,11 @@ class Requests:
             mode = "hybrid" if is_deep else "local"
             request = parse_search({"query": query.removesuffix(_DEEP_SUFFIX), "mode": mode, "wait": is_deep})
             tokens = shapes.Tokens(parse(params, shapes.Tokens).work_done_token)
+            if self._refining:
+                self._refining.cancel()
             result = await self._search(request, tokens, self._as_symbols, from_picker=True)
+            if self._session.is_helix and not is_deep and result.complete:
+                result = await self._refined_soon(request) or result
         except UserError:
             return []
         symbols = self._as_symbols(result)
@@ -122,6 +132,9 @@ class Requests:
             raise UserError(f"Unknown command {name[:80]!r}. The commands are: {', '.join(COMMANDS)}.")
         return None
 
+    def location_of(self, uri: str) -> str:
+        return self._session.location_of(uri, self._engine.workspaces) or required_path(uri)
+
     def cancel(self, token: shapes.Token | None = None) -> None:
         """Every running search, or the one with that progress token."""
         self.deep.cancel(token)
@@ -141,11 +154,20 @@ class Requests:
         with self._session.progress(tokens.work_done_token, "Searching"):
             return await self._cancellable(self._engine.search(request), tokens.work_done_token)
 
+    async def _refined_soon(self, request: SearchRequest) -> SearchResult | None:
+        """None if that takes too long, or if the user has typed on."""
+        self._refining = task = asyncio.create_task(self._engine.search(msgspec.structs.replace(request, refine=True)))
+        try:
+            await asyncio.wait([task], timeout=helix.REFINING_SECONDS)
+        finally:
+            is_unfinished = task.cancel()
+        return None if is_unfinished or task.cancelled() else task.result()
+
     async def _related(self, asked: shapes.RangeParams, options: Options) -> SearchResult:
         start, end = sorted((each.line, each.character) for each in (asked.range.start, asked.range.end))
         # A selection of whole lines ends at the start of the next.
         last = max(start[0], end[0] - (end[1] == 0))
-        selection = Selection(required_path(asked.text_document.uri), start[0], last)
+        selection = Selection(self.location_of(asked.text_document.uri), start[0], last)
         return await self._cancellable(self._engine.related(selection, options), None)
 
     async def _uses(self, params: Any) -> SearchResult:
@@ -155,7 +177,7 @@ class Requests:
             if target.text_document is None or target.position is None:
                 raise UserError("Give a `name`, or a `textDocument` and a `position`.")
             at = target.position
-            line = self._engine.lines_of(required_path(target.text_document.uri), at.line)[at.line]
+            line = self._engine.lines_of(self.location_of(target.text_document.uri), at.line)[at.line]
             name = word_at(line, index_of_column(line, at.character, self._session.encoding))
         return await self._cancellable(self._engine.uses(name, options), parse(params, shapes.Tokens).work_done_token)
 
@@ -237,20 +259,29 @@ class Requests:
         return Wire(self._session.uri_of, labels_of(self._engine.workspaces), self._session.encoding)
 
     def _as_result(self, result: SearchResult) -> Json:
-        return self._wire().result(result)
+        result = msgspec.structs.replace(result, notices=self._session.reword_notices(result.notices))
+        if not self._session.can("experimental", "fc", "rows"):
+            return self._wire().result(result)
+        result = rows.grouped(result)
+        value = self._wire().result(result)
+        for sent, hit in zip(value["hits"], result.hits, strict=True):
+            sent["row"] = rows.row(hit)
+        return value
 
     def _as_locations(self, result: SearchResult) -> list[Json]:
         return list(map(self._wire().location, result.hits))
 
     def _as_symbols(self, result: SearchResult) -> list[Json]:
+        result = rows.grouped(result) if self._session.is_helix else result
+        names = helix.names(result.hits) if self._session.is_helix else [hit.title for hit in result.hits]
         return [
             {
-                "name": inert(hit.title),
+                "name": inert(name),
                 "kind": self._session.symbol_kind(hit.kind),
                 "location": location,
                 "containerName": hit.use or ("deep" if hit.source == "remote" else "fc-lsp"),
             }
-            for hit, location in zip(result.hits, self._as_locations(result), strict=True)
+            for hit, name, location in zip(result.hits, names, self._as_locations(result), strict=True)
         ]
 
     def _as_action(self, hit: Hit) -> Json:

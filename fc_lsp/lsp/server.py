@@ -17,17 +17,18 @@ from pygls import exceptions
 from fc_lsp import __version__
 from fc_lsp.engine import Engine
 from fc_lsp.errors import UserError
+from fc_lsp.files import git
 from fc_lsp.files.buffers import Buffer
 from fc_lsp.files.locations import path_of
-from fc_lsp.index.workers.pool import Worker
 from fc_lsp.live_settings import SECTION, LiveSettings
+from fc_lsp.lsp import helix, transport
 from fc_lsp.lsp import params as shapes
-from fc_lsp.lsp import transport
 from fc_lsp.lsp.reporter import Reporter
 from fc_lsp.lsp.requests import COMMANDS, RELATED_ACTION_KIND, Requests
-from fc_lsp.lsp.session import Session, required_path
+from fc_lsp.lsp.session import Session
 from fc_lsp.notices import Code
 from fc_lsp.present.fields import parse
+from fc_lsp.processes import Worker
 
 log = logging.getLogger(__name__)
 
@@ -56,13 +57,17 @@ class Server:
         self._buffers: dict[str, Buffer] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         root = start.root_uri or (Path(start.root_path).absolute().as_uri() if start.root_path else None)
-        for uri in [folder.uri for folder in start.workspace_folders] or filter(None, [root]):
-            self._add_folder(uri)
+        # Helix gives only a path, its current folder, when the file that it has opened may lie elsewhere.
+        self._guessed_root = root if session.is_helix and not (start.root_uri or start.workspace_folders) else None
+        if not self._guessed_root:
+            for uri in [folder.uri for folder in start.workspace_folders] or filter(None, [root]):
+                self._add_folder(uri)
         protocol.handlers |= {
             "fc/search": requests.search,
             "fc/related": requests.related,
             "fc/uses": requests.uses,
             "fc/outline": requests.outline,
+            "fc/consent": requests.consent,
             "fc/status": self._status,
             types.WORKSPACE_SYMBOL: requests.symbols,
             types.WORKSPACE_EXECUTE_COMMAND: requests.execute,
@@ -86,7 +91,9 @@ class Server:
             "textDocumentSync": {"openClose": True, "change": types.TextDocumentSyncKind.Incremental, "save": True},
             "executeCommandProvider": {"commands": COMMANDS, "workDoneProgress": True},
             "workspace": {"workspaceFolders": {"supported": True, "changeNotifications": True}},
-            "experimental": {"fc": dict.fromkeys(("search", "related", "uses", "outline", "status"), True)},
+            "experimental": {
+                "fc": dict.fromkeys(("search", "related", "uses", "outline", "status", "consent", "rows"), True)
+            },
         }
         if self._engine.settings.workspace_symbols:
             capabilities["workspaceSymbolProvider"] = True
@@ -138,10 +145,13 @@ class Server:
 
     async def _status(self, params: Any) -> dict[str, Any]:
         uri = parse(params, shapes.StatusParams).uri
-        return self._reporter.answer(await self._engine.explain(required_path(uri)) if uri else self._engine.status())
+        status = await self._engine.explain(self._requests.location_of(uri)) if uri else self._engine.status()
+        return self._reporter.answer(status)
 
     def _add_folder(self, uri: str) -> None:
         if folder := path_of(uri):
+            if self._session.is_helix and (wider := helix.folder_for(folder)) != folder:
+                folder, uri = wider, Path(wider).as_uri()
             self._session.folder_uris[self._engine.add_folder(folder)] = uri
 
     def _folders_changed(self, params: Any) -> None:
@@ -152,15 +162,22 @@ class Server:
             self._add_folder(each.uri)
         self._reporter.wake()
 
+    def _location_of(self, uri: str) -> str | None:
+        return self._session.location_of(uri, self._engine.workspaces)
+
     def _opened(self, params: Any) -> None:
         document = parse(params, shapes.DocumentParams).text_document
-        if location := path_of(document.uri):
+        if self._guessed_root and (location := path_of(document.uri)):
+            top = git.repository_root(os.path.dirname(location))
+            self._add_folder(Path(os.path.dirname(location)).as_uri() if top else self._guessed_root)
+            self._guessed_root = None
+        if location := self._location_of(document.uri):
             self._buffers[location] = buffer = Buffer(document.text)
             self._engine.set_buffer(location, buffer.text())
 
     def _changed(self, params: Any) -> None:
         change = parse(params, shapes.ChangeParams)
-        location = path_of(change.text_document.uri)
+        location = self._location_of(change.text_document.uri)
         if location is None or location not in self._buffers:
             return
         for edit in change.content_changes:
@@ -176,7 +193,7 @@ class Server:
             self._engine.file_changed(location)
 
     def _closed(self, params: Any) -> None:
-        location = path_of(parse(params, shapes.DocumentParams).text_document.uri)
+        location = self._location_of(parse(params, shapes.DocumentParams).text_document.uri)
         if location and self._buffers.pop(location, None):
             self._engine.set_buffer(location, None)
             self._engine.file_changed(location)

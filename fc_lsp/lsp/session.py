@@ -2,7 +2,8 @@
 
 import asyncio
 import itertools
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -11,12 +12,14 @@ from urllib.parse import quote
 from lsprotocol import types
 
 from fc_lsp.errors import UserError
-from fc_lsp.files.locations import path_of
+from fc_lsp.files.locations import UNTITLED, path_of
+from fc_lsp.lsp import helix
 from fc_lsp.lsp.params import Initialize, Token, dig
+from fc_lsp.lsp.remedies import reworded
 from fc_lsp.lsp.transport import Protocol
 from fc_lsp.notices import Code
 from fc_lsp.text import Encoding, inert
-from fc_lsp.types import Kind
+from fc_lsp.types import Kind, Notice
 
 _ENCODINGS = ("utf-8", "utf-16", "utf-32")
 # A client that lists no symbol kinds knows those of LSP's first version, and each later kind has a nearest one there.
@@ -64,6 +67,11 @@ class Session:
         usable = [each for each in offered if each in _ENCODINGS] if isinstance(offered, list) else []
         self.encoding: Encoding = usable[0] if usable else "utf-16"
         self._tokens = (f"fc-lsp/{number}" for number in itertools.count(1))
+        self._untitled: dict[str, str] = {}  # The URI of each untitled document, by its location.
+        self.is_helix = dig(start.client_info, "name") == "helix"
+        named = dig(start.capabilities, "experimental", "fc", "commands")
+        named = named if isinstance(named, dict) else helix.COMMANDS if self.is_helix else {}
+        self._commands = {command: name for command, name in named.items() if isinstance(name, str)}
 
     def can(self, *capability: str) -> bool:
         return dig(self._capabilities, *capability) not in (None, False)
@@ -77,12 +85,30 @@ class Session:
         is_known = kind in _FIRST_KINDS or (isinstance(listed, list) and kind in listed)
         return kind if is_known else _NEAREST_KIND.get(kind, Kind.STRING)
 
+    def location_of(self, uri: str, roots: Iterable[str]) -> str | None:
+        """An untitled document stands in the first folder, under its URI. None for any other that is no file."""
+        if not uri.startswith(UNTITLED):
+            return path_of(uri)
+        known = next((location for location, each in self._untitled.items() if each == uri), None)
+        if known is None and (root := next(iter(roots), None)):
+            known = os.path.join(root, quote(uri, safe=":", errors="replace"))
+            self._untitled[known] = uri
+        return known
+
     def uri_of(self, root: str, path: str) -> str:
+        if path.startswith(UNTITLED) and (uri := self._untitled.get(os.path.join(root, path))):
+            return uri
         folder = self.folder_uris.get(root) or Path(root).as_uri()
         return f"{folder.removesuffix('/')}/{quote(path)}"
 
+    def reword(self, message: str) -> str:
+        return reworded(message, self._commands)
+
+    def reword_notices(self, notices: Iterable[Notice]) -> tuple[Notice, ...]:
+        return tuple(Notice(notice.code, self.reword(notice.message)) for notice in notices)
+
     def show(self, message: str, level: types.MessageType = types.MessageType.Warning) -> None:
-        self.protocol.notify(types.WINDOW_SHOW_MESSAGE, {"type": level, "message": inert(message)})
+        self.protocol.notify(types.WINDOW_SHOW_MESSAGE, {"type": level, "message": inert(self.reword(message))})
 
     async def ask(self, method: str, params: dict[str, Any]) -> Any:
         """False if the client answers with an error."""

@@ -44,9 +44,9 @@ function server.request(root, asked)
   local on_result = asked.on_result
   function asked.on_result(result)
     local rows = vim.tbl_map(function(row)
-      return ("%2d local %s"):format(row.rank, vim.fn.slice(row.title, 0, 30))
+      return ("%2d %s"):format(row.rank, vim.fn.slice(row.title, 0, 24))
     end, require("fc-lsp.rows").of(result))
-    log({ query = asked.params.query, complete = result.complete, rows = vim.list_slice(rows, 1, 10) })
+    log({ query = asked.params.query, complete = result.complete, rows = vim.list_slice(rows, 1, 5) })
     on_result(result)
   end
   return request(root, asked)

@@ -1,4 +1,4 @@
-"""What every editor's tests need. `OTHER_SERVER` and `require` are for importing."""
+"""What every editor's tests need. `OTHER_SERVER`, `give_up` and `require` are for importing."""
 
 import os
 import shutil
@@ -14,12 +14,13 @@ from tests.support.windsurf import Windsurf
 OTHER_SERVER = [sys.executable, str(Path(__file__).with_name("other_server.py"))]
 
 
+def give_up(reason):
+    """Skips the test, or fails it where all editors must be tested."""
+    (pytest.fail if os.environ.get("FC_LSP_REQUIRE_EDITORS") == "1" else pytest.skip)(reason)
+
+
 def require(program):
-    """The program's path. Without it the test is skipped, or fails where all editors must be tested."""
-    if found := shutil.which(program):
-        return found
-    give_up = pytest.fail if os.environ.get("FC_LSP_REQUIRE_EDITORS") == "1" else pytest.skip
-    return give_up(f"{program} is not on PATH")
+    return shutil.which(program) or give_up(f"{program} is not on PATH")
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """The real Neovim, typed at through its terminal and asked about its state through its socket."""
 
 import json
+import re
 
 from tests.editors.conftest import OTHER_SERVER, require
 from tests.editors.terminal import PROJECT
@@ -12,6 +13,7 @@ WITH_OTHER_SERVER = f"""
 vim.lsp.config("other", {{ cmd = vim.json.decode([[{json.dumps(OTHER_SERVER)} ]]), filetypes = {{ "python" }} }})
 vim.lsp.enable("other")
 """
+_TEXT = re.compile(r"(?:\[(\w+)\] )?(?:(\S+)(?:  |$))?")
 _LISTEN = """
 local folder = vim.fn.chdir(vim.env.HOME)
 vim.fn.serverstart("./nvim.socket")
@@ -20,9 +22,9 @@ vim.fn.chdir(folder)
 
 
 class Neovim(Editor):
-    def __init__(self, box, *files, init=WITH_PLUGIN):
+    def __init__(self, box, *files, init=WITH_PLUGIN, **terminal):
         write_files(box.home / ".config/nvim", {"init.lua": _LISTEN + init})
-        super().__init__(box, [require("nvim"), "-n", "--", *files])
+        super().__init__(box, [require("nvim"), "-n", "--", *files], **terminal)
 
     def is_ready(self):
         return (self.box.home / "nvim.socket").exists() and self.get("vim.v.vim_did_enter")
@@ -37,9 +39,9 @@ class Neovim(Editor):
         self.type(f":{line}\r")
 
     def quickfix(self):
-        """Source, title, path and line of each entry."""
+        """Tag, title, path and line of each entry."""
         entries = self.get("vim.fn.getqflist()")
-        return [(*each["text"][1:].split("] ", 1), each["module"], each["lnum"]) for each in entries]
+        return [(*_TEXT.match(each["text"]).groups(""), each["module"], each["lnum"]) for each in entries]
 
     def wait_for_list(self, title):
         self.until(lambda: self.get("vim.fn.getqflist({ title = 0 }).title") == title)

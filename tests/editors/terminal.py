@@ -10,11 +10,11 @@ PROJECT = Path(__file__).resolve().parents[2]
 
 
 class Terminal:
-    def __init__(self, box, command, size=(190, 40)):
+    def __init__(self, box, command, size=(190, 40), folder=""):
         # A socket's path may be only about 100 bytes long, so it is given relative to the home folder.
         self._tmux = [require("tmux"), "-u", "-f", "/dev/null", "-S", "tmux.socket"]
         self.box = box
-        self._control("new-session", "-d", "-c", box.root, "-x", size[0], "-y", size[1], *command)
+        self._control("new-session", "-d", "-c", box.root / folder, "-x", size[0], "-y", size[1], *command)
 
     def run_at_home(self, *command):
         done = subprocess.run(
@@ -33,8 +33,13 @@ class Terminal:
     def _control(self, *arguments):
         return self.run_at_home(*self._tmux, *arguments)
 
-    def screen(self):
-        return self._control("capture-pane", "-p")
+    def screen(self, *options):
+        return self._control("capture-pane", "-p", *options)
+
+    def paste(self, text):
+        """As a terminal does, in brackets."""
+        self._control("set-buffer", "--", text)
+        self._control("paste-buffer", "-p")
 
     def type(self, text):
         self._control("send-keys", "-l", "--", text)

@@ -1,11 +1,14 @@
 """The Neovim plugin with no picker plugin installed."""
 
+import re
+
 import pytest
 
 from tests.editors import thin_clients as shared
 from tests.editors.nvim import WITH_OTHER_SERVER, WITH_PLUGIN, Neovim
 from tests.editors.terminal import PROJECT
 from tests.editors.thin_clients import QUERY, START, rows_of
+from tests.support.sandbox import write_files
 from tests.support.windsurf import http_error, stall
 
 start = shared.starter(Neovim)
@@ -49,10 +52,10 @@ def test_searches_jumps_and_relates_beside_another_server(project, start):
 def test_searches_unsaved_text_until_it_is_dropped(start):
     nvim = start(START)
     nvim.command(f"call append(0, '{shared.UNSAVED}')")
-    assert nvim.search("juggle_flamingos")[0] == ("local", "juggle_flamingos", START, 1)
+    assert nvim.search("juggle_flamingos")[0] == ("", "juggle_flamingos", START, 1)
 
     nvim.command(r"""cclose | call append(0, ["# stray bytes: \xff \xed\xa0\x80 \xc3", ""])""")
-    assert nvim.search("juggle flamingos")[0] == ("local", "juggle_flamingos", START, 3)
+    assert nvim.search("juggle flamingos")[0] == ("", "juggle_flamingos", START, 3)
 
     nvim.command("cclose | edit!")
     nvim.command("Fc search juggle_flamingos lang:go")
@@ -72,7 +75,7 @@ def test_deep_search_asks_then_ends_without_taking_focus(service, start):
     nvim.command(f"Fc deep {QUERY}")
     nvim.wait_for("2: Allow")
     nvim.type("2\r")
-    assert {hit[0] for hit in nvim.wait_for_list(f"Fc deep {QUERY} (local hits so far)")} == {"local"}
+    assert {hit[0] for hit in nvim.wait_for_list(f"Fc deep {QUERY} (local hits so far)")} == {""}
     nvim.wait_for("fc-lsp: Deep search")
 
     nvim.command("cclose")
@@ -110,6 +113,11 @@ def test_deep_search_can_be_cancelled_and_can_fail(project, service, start):
     nvim.wait_for("will ask again")
     nvim.command("Fc status")
     nvim.wait_for("Deep search: needs consent")
+    nvim.press("Enter")
+    nvim.command("Fc allow")
+    nvim.wait_for("2: Allow")
+    nvim.type("2\r")
+    nvim.wait_for("Deep search is allowed here.")
 
 
 def test_prompts_completes_and_remembers(project, start):
@@ -131,6 +139,56 @@ def test_prompts_completes_and_remembers(project, start):
     nvim.wait_for(": refund_amount fee")
     nvim.type("1\r")
     assert nvim.wait_for_list("Fc search " + project.serve().search("refund_amount fee", limit=20)["followUp"][0])
+
+
+def test_rows_uses_and_pasted_lines(project, start):
+    server = project.serve()
+    nvim = start(START)
+    nvim.search("NextDelay")
+    nvim.wait_for("src/net/retry.go|9 col 19| Backoff.NextDelay func (b *Backoff) NextDelay() int {")
+    nvim.until(lambda: re.search(r"\x1b\[[\d;]+mNextDelay\x1b", nvim.screen("-e")))
+
+    nvim.command("cclose")
+    nvim.type("gg$")
+    nvim.command("Fc uses")
+    assert [row[0] for row in nvim.wait_for_list("Fc uses Invoice")] == shared.USES
+
+    expected, title = rows_of(server.search(shared.TRACE, limit=20)), "Fc search " + shared.TRACE.replace("\n", "⏎")
+    nvim.command("cclose | cexpr []")
+    nvim.type(":Fc search ")
+    nvim.wait_for(":Fc search")
+    nvim.paste(shared.TRACE)
+    nvim.press("Enter")
+    assert nvim.wait_for_list(title) == expected
+
+    (project.home / "trace").write_text(shared.TRACE)
+    nvim.command("cclose | cexpr [] | terminal cat ~/trace")
+    nvim.wait_for("TypeError")
+    nvim.type("ggV5jy")
+    nvim.command('Fc paste "')
+    assert nvim.wait_for_list(title) == expected
+    nvim.command("cclose | cexpr []")
+    nvim.type("gv")
+    nvim.command("Fc search")
+    assert nvim.wait_for_list(title) == expected
+
+
+def test_follows_settings_and_searches_a_buffer_without_a_name(start):
+    nvim = start(init=WITH_PLUGIN + "vim.g.fc_lsp = { settings = { exclude = { 'net' } } }")
+    nvim.command(f"call append(0, ['', '{shared.UNSAVED}']) | hide edit README.md")
+    assert nvim.search("juggle flamingos")[0][2:] == ("untitled:1", 2)
+    nvim.press("Enter")
+    nvim.wait_for_cursor("", 2)
+
+    assert "src/net/retry.go" not in [row[2] for row in nvim.search("NextDelay refund")]
+    nvim.command("cclose | let g:fc_lsp = {}")
+    assert nvim.search("NextDelay")[0][2] == "src/net/retry.go"
+
+
+def test_a_repository_of_dotfiles_is_not_the_project(project, start):
+    project.git("init", cwd=project.home)
+    write_files(project.home, {".gitignore": "*\n", "notes/a.py": shared.UNSAVED})
+    assert start("a.py", folder=project.home / "notes").search("juggle_flamingos")[0][2] == "a.py"
 
 
 def test_names_and_queries_stay_text(project, start):

@@ -103,6 +103,36 @@ def test_takes_a_half_typed_filter_quietly_then_goes_deep(nvim, service):
     assert nvim.wait_for_list("Fc deep total price lang:python")
 
 
+def test_keeps_pasted_lines(project, nvim):
+    expected = rows_of(project.serve().search(shared.TRACE, limit=20))
+    pick(nvim, "")
+    nvim.paste(shared.TRACE)
+    nvim.until(lambda: rows_on(nvim.screen()) == dict(enumerate(expected, 1)))
+    nvim.press("Enter")
+    nvim.wait_for_cursor(*expected[0][2:])
+    assert nvim.get("vim.g.FC_LSP_HISTORY[1]") == shared.TRACE.replace("\n", "⏎")
+
+
+def test_refines_after_a_pause_unless_the_user_has_moved(project, installed, nvim):
+    refiner, query = shared.SlowRefiner(project, installed), f"{QUERY} path:src/billing"
+    expected = rows_of(project.serve().search(query, limit=20, refine=False))
+    nvim.search("NextDelay")
+    nvim.command("cclose")
+    pick(nvim, query)
+    refiner.wait_until_asked()
+    nvim.press(nvim.next_row)
+    nvim.get("0")
+    refiner.answer()
+    assert nvim.get("vim.wait(100) or true") and rows_on(nvim.screen()) == dict(enumerate(expected, 1))
+    nvim.press("Enter")
+    nvim.wait_for_cursor(*expected[1][2:])
+
+    pick(nvim, query)
+    nvim.until(lambda: rows_on(nvim.screen()) == dict(enumerate(expected[::-1], 1)))
+    nvim.press("Enter")
+    nvim.wait_for_cursor(*expected[-1][2:])
+
+
 def test_shows_the_whole_question_when_a_plugin_asks_it(start):
     init = WITH_PLUGIN + with_plugins("snacks.nvim") + "require('snacks').setup({ picker = {} })"
     nvim = start(START, init=init)

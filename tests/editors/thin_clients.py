@@ -1,13 +1,16 @@
 """What the tests of the Neovim and Emacs clients expect alike."""
 
 import re
+import shlex
 import shutil
+import sys
 import threading
 
 import psutil
 import pytest
 
 from tests.editors.terminal import PROJECT, Terminal
+from tests.support.sandbox import eventually
 from tests.support.windsurf import answer
 
 START = "src/billing/refund.py"
@@ -21,7 +24,16 @@ AWKWARD = {AWKWARD_NAME: "\n\ndef polish_meteorite():\n    return 1\n"}
 AWKWARD_QUERY = "polish_meteorite %s %{1} `touch ran` $(touch ran) | !touch ran"
 DEEP_HIT = ("deep", "src/auth/session.rb")
 
-_ROW = re.compile(r"(\d+) (local|deep) +(\S.*?)  +(\S+):(\d+)")
+TRACE = """Traceback (most recent call last):
+  File "/opt/shop/src/billing/refund.py", line 8, in refund_amount
+    return invoice.total_price(tax_rate) - 2
+  File "/opt/shop/src/billing/invoice.py", line 13, in total_price
+    return subtotal * (1 + tax_rate)
+TypeError: unsupported operand"""
+USES = ["definition", "call", "reference", "import", "import"]  # Of `Invoice`.
+GROUPS = ["Definitions", "Calls", "References", "Imports"]
+
+_ROW = re.compile(r"(?m)^\D*?(\d+) (?:\[(\w+)\] )?(\S*)  .*  (\S.*?):(\d+)\W*$")
 
 
 class Editor(Terminal):
@@ -31,8 +43,11 @@ class Editor(Terminal):
 
 
 def rows_of(result):
-    """Source, title, path and line of the server's own hits."""
-    return [("local", hit["title"], hit["path"], hit["selectionRange"]["start"]["line"] + 1) for hit in result["hits"]]
+    """Tag, title, path and line of the server's own hits."""
+    return [
+        (hit.get("use", ""), hit["title"] * (hit["kind"] != 1), hit["path"], hit["selectionRange"]["start"]["line"] + 1)
+        for hit in result["hits"]
+    ]
 
 
 def related_to_lines(server, first, last):
@@ -42,7 +57,7 @@ def related_to_lines(server, first, last):
 
 def rows_on(screen):
     """The same for the rows of a picker, from the top of the screen down, with each one's rank."""
-    return {int(rank): (source, title, path, int(line)) for rank, source, title, path, line in _ROW.findall(screen)}
+    return {int(rank): (tag, title, path, int(line)) for rank, tag, title, path, line in _ROW.findall(screen)}
 
 
 def starter(editor_class):
@@ -68,9 +83,32 @@ def hold_answer(service):
     return released.set
 
 
+class SlowRefiner:
+    """Puts `slow_refiner.py` in the place of the link to `fc-lsp`."""
+
+    def __init__(self, box, link):
+        self._home = box.home
+        link.unlink()
+        link.write_text(
+            f"#!/bin/sh\nexec {shlex.join([sys.executable, str(PROJECT / 'tests/editors/slow_refiner.py')])}\n"
+        )
+        link.chmod(0o755)
+
+    def hold(self):
+        for name in ("refining", "may-answer", "answered"):
+            (self._home / name).unlink(missing_ok=True)
+
+    def wait_until_asked(self):
+        eventually((self._home / "refining").exists)
+
+    def answer(self):
+        (self._home / "may-answer").touch()
+        eventually((self._home / "answered").exists)
+
+
 def kill_server(editor_id):
     children = psutil.Process(editor_id).children()
-    next(child for child in children if any(part.endswith("/fc-lsp") for part in child.cmdline())).kill()
+    next(child for child in children if any(part.endswith(("/fc-lsp", "fc_lsp")) for part in child.cmdline())).kill()
 
 
 def documented(page, containing):

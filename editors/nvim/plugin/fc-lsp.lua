@@ -19,10 +19,29 @@ end, {
   end,
 })
 
-for _, name in ipairs({ "search", "deep", "related", "resume", "history", "status", "cancel", "reindex" }) do
+vim.api.nvim_create_autocmd("CmdlineChanged", {
+  desc = "Keep the lines of text that is pasted after :Fc",
+  pattern = ":",
+  callback = function()
+    return vim.fn.getcmdline():find("^%s*Fc") ~= nil and require("fc-lsp.paste") ~= nil
+  end,
+})
+
+for _, name in ipairs({
+  "search",
+  "deep",
+  "related",
+  "uses",
+  "paste",
+  "resume",
+  "history",
+  "status",
+  "cancel",
+  "reindex",
+}) do
   vim.keymap.set("n", ("<Plug>(fc-%s)"):format(name), ("<Cmd>Fc %s<CR>"):format(name), { desc = "Fc " .. name })
 end
-for _, name in ipairs({ "search", "deep", "related" }) do
+for _, name in ipairs({ "search", "deep", "related", "uses" }) do
   local options = { desc = ("Fc %s, from the selection"):format(name), silent = true }
   vim.keymap.set("x", ("<Plug>(fc-%s)"):format(name), (":Fc %s<CR>"):format(name), options)
 end

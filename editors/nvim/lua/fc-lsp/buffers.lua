@@ -12,6 +12,33 @@ function M.is_file(buffer)
   return vim.bo[buffer].buftype == "" and name ~= "" and not name:find("^%a[%w+.-]+://")
 end
 
+--- What the server knows a buffer by. Nil for one that holds no document, such as a terminal.
+---@param buffer integer
+---@return string?
+function M.uri(buffer)
+  if M.is_file(buffer) then
+    return vim.uri_from_bufnr(buffer)
+  elseif vim.bo[buffer].buftype == "" and vim.api.nvim_buf_get_name(buffer) == "" then
+    return "untitled:" .. (buffer == 0 and vim.api.nvim_get_current_buf() or buffer)
+  end
+end
+
+---@param uri string
+---@return integer?
+function M.unnamed(uri)
+  return tonumber(uri:match("^untitled:(%d+)$"))
+end
+
+local function is_home(folder)
+  return vim.uv.fs_realpath(folder) == vim.uv.fs_realpath(vim.uv.os_homedir())
+end
+
+--- One in the home folder holds dotfiles, and is not the project.
+local function repository(source)
+  local top = vim.fs.root(source, ".git")
+  return top and not is_home(top) and top or nil
+end
+
 --- The repository of the file in this window or the previous one, else that of the current folder, else that folder.
 ---@return string
 function M.root()
@@ -19,13 +46,16 @@ function M.root()
     return each >= 0 and M.is_file(each)
   end)
   local folder = vim.fn.getcwd()
-  return buffer and vim.fs.root(buffer, ".git") or vim.fs.root(folder, ".git") or folder
+  if buffer and is_home(folder) then
+    folder = vim.fs.dirname(vim.api.nvim_buf_get_name(buffer))
+  end
+  return buffer and repository(buffer) or repository(folder) or folder
 end
 
 local function is_unsaved(buffer)
   return vim.api.nvim_buf_is_loaded(buffer)
     and vim.bo[buffer].modified
-    and M.is_file(buffer)
+    and M.uri(buffer) ~= nil
     and vim.api.nvim_buf_get_offset(buffer, vim.api.nvim_buf_line_count(buffer)) <= MAX_BYTES
 end
 
@@ -36,7 +66,7 @@ end
 function M.sync(client, sent)
   local unsaved = {}
   for _, buffer in ipairs(vim.tbl_filter(is_unsaved, vim.api.nvim_list_bufs())) do
-    local uri, version = vim.uri_from_bufnr(buffer), vim.b[buffer].changedtick
+    local uri, version = M.uri(buffer), vim.b[buffer].changedtick
     unsaved[uri] = buffer .. ":" .. version
     if sent[uri] ~= unsaved[uri] then
       local text = well_formed(table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, false), "\n")) .. "\n"

@@ -2,14 +2,16 @@
 local buffers = require("fc-lsp.buffers")
 local history = require("fc-lsp.history")
 local message = require("fc-lsp.message")
-local printable = require("fc-lsp.text").printable
+local on_one_line = require("fc-lsp.text").on_one_line
+local paste = require("fc-lsp.paste")
 local pickers = require("fc-lsp.pickers")
 local search = require("fc-lsp.search")
 local server = require("fc-lsp.server")
+local with_lines = require("fc-lsp.text").with_lines
 
 local M = {}
 
-local FILTERS = { "path:", "-path:", "lang:", "in:code", "in:docs", "in:config", "in:all" }
+local FILTERS = { "path:", "-path:", "lang:", "uses:", "in:auto", "in:code", "in:docs", "in:config", "in:all" }
 
 --- The text of the command's range on one line: just the selected part, if the range is the Visual area.
 local function selected_text(call)
@@ -20,11 +22,16 @@ local function selected_text(call)
   local is_visual = from[2] == call.line1 and to[2] == call.line2 and vim.fn.visualmode() ~= ""
   local lines = is_visual and vim.fn.getregion(from, to, { type = vim.fn.visualmode() })
     or vim.fn.getline(call.line1, call.line2)
-  return printable(vim.trim((table.concat(lines, " "):gsub("%s+", " "))))
+  return on_one_line(vim.trim(table.concat(lines, "\n")))
 end
 
 local function prompt(label, default, root, action)
+  local is_open = true
+  paste.is_prompting = function()
+    return is_open
+  end
   vim.ui.input({ prompt = label, default = default }, function(query)
+    is_open = false
     if query and query:find("%S") then
       action(root, query)
     end
@@ -48,6 +55,16 @@ function subcommands.reindex(root)
   execute(root, "fc.reindex", "Indexing again.")
 end
 
+function subcommands.allow(root)
+  server.request(root, {
+    method = "fc/consent",
+    params = vim.empty_dict(),
+    on_result = function(outcome)
+      message.aside(outcome.message)
+    end,
+  })
+end
+
 function subcommands.revoke(root)
   -- The server would cancel it too, but Neovim does not pass that on.
   search.stop("deep")
@@ -58,12 +75,31 @@ function subcommands.search(root, query, call)
   if query ~= "" then
     return search.search(root, query)
   end
-  local picker = pickers.find()
+  local picker, selected = pickers.find(), selected_text(call)
   if picker then
-    pickers.open(picker, root, selected_text(call))
+    pickers.open(picker, root, selected)
+  elseif with_lines(selected) ~= selected then
+    search.search(root, selected)
   else
-    prompt("Search: ", selected_text(call), root, search.search)
+    prompt("Search: ", selected, root, search.search)
   end
+end
+
+function subcommands.paste(root, register)
+  register = register ~= "" and register or vim.fn.has("clipboard") == 1 and "+" or '"'
+  local query = on_one_line(vim.trim(vim.fn.getreg(register)))
+  if query == "" then
+    return message.warn(("The register %s is empty."):format(register))
+  end
+  search.search(root, query)
+end
+
+function subcommands.uses(root, name, call)
+  name = name ~= "" and name or call.range > 0 and selected_text(call) or vim.fn.expand("<cword>")
+  if name == "" then
+    return message.warn("Put the cursor on a name, or give one.")
+  end
+  search.uses(root, name)
 end
 
 function subcommands.deep(root, query, call)
@@ -74,8 +110,8 @@ function subcommands.deep(root, query, call)
 end
 
 function subcommands.related(root, _, call)
-  if not buffers.is_file(0) then
-    return message.warn("Related code needs a file. Open one, or give this buffer a name.")
+  if not buffers.uri(0) then
+    return message.warn("Related code needs a file. Open one.")
   end
   search.related(root, call.line1, call.line2)
 end
@@ -113,7 +149,7 @@ function M.run(call)
   if not subcommand then
     return message.warn(("Unknown subcommand `%s`. Use one of: %s."):format(name, table.concat(NAMES, ", ")))
   end
-  subcommand(buffers.root(), query, call)
+  subcommand(buffers.root(), on_one_line(query), call)
 end
 
 local function starting_with(prefix, candidates)

@@ -4,11 +4,13 @@ local M = {}
 ---@class fc.Config
 ---@field cmd string[]
 ---@field picker "auto"|"snacks"|"telescope"|"fzf-lua"|"none"
+---@field picker_options table
 ---@field deep_key string
 ---@field limit integer
 ---@field settings table
 
-local DEFAULTS = { cmd = { "fc-lsp" }, picker = "auto", deep_key = "<C-o>", limit = 20, settings = {} }
+local DEFAULTS =
+  { cmd = { "fc-lsp" }, picker = "auto", picker_options = {}, deep_key = "<C-o>", limit = 20, settings = {} }
 local PICKERS = { "auto", "snacks", "telescope", "fzf-lua", "none" }
 
 local function fault(name, value)
@@ -49,6 +51,13 @@ function M.missing_program()
   if vim.fn.executable(program) == 0 then
     return ("`%s` was not found. Install it (:help fc-lsp-install), or set vim.g.fc_lsp.cmd."):format(program)
   end
+end
+
+--- How many hits to ask for. Uses are not ranked, so the first few would not do.
+---@param query? string
+---@return integer?
+function M.limit(query)
+  return not (query or ""):find("uses:") and M.get().limit or nil
 end
 
 return M

@@ -10,6 +10,7 @@ local Quickfix = {}
 Quickfix.__index = Quickfix
 
 local HEIGHT = 10
+local namespace = vim.api.nvim_create_namespace("fc-lsp.quickfix")
 
 ---@return fc.Quickfix
 function Quickfix.new()
@@ -18,8 +19,26 @@ end
 
 ---@param row fc.Row
 local function item(row)
-  local text = ("[%s] %s"):format(row.source, row.title)
-  return { filename = row.file, module = row.path, lnum = row.line, col = row.column, text = text }
+  local text = rows.joined(rows.summary(row))
+  return { filename = row.file, bufnr = row.buffer, module = row.path, lnum = row.line, col = row.column, text = text }
+end
+
+--- Marks the words in the quickfix window, if that shows this list. Each line ends with its row's text.
+---@private
+function Quickfix:highlight()
+  local shown = vim.fn.getqflist({ id = 0, qfbufnr = 0 })
+  if shown.id ~= self.id or shown.qfbufnr == 0 then
+    return
+  end
+  vim.api.nvim_buf_clear_namespace(shown.qfbufnr, namespace, 0, -1)
+  for index, line in ipairs(vim.api.nvim_buf_get_lines(shown.qfbufnr, 0, #self.rows, false)) do
+    local text, highlights = rows.joined(rows.summary(self.rows[index]))
+    for _, each in ipairs(vim.endswith(line, text) and highlights or {}) do
+      local start, finish = #line - #text + each[1][1], #line - #text + each[1][2]
+      local mark = { end_col = finish, hl_group = each[2], invalidate = true, undo_restore = false }
+      vim.api.nvim_buf_set_extmark(shown.qfbufnr, namespace, index - 1, start, mark)
+    end
+  end
 end
 
 --- Neovim keeps only its latest lists, so ours may be gone.
@@ -45,7 +64,15 @@ end
 ---@param take_focus boolean
 function Quickfix:open(take_focus)
   if not self:find() then
-    vim.fn.setqflist({}, " ", { nr = "$", title = self.title, items = vim.tbl_map(item, self.rows) })
+    -- Neovim calls this whenever it draws the list, and uses its own format for what it leaves out.
+    local function on_draw()
+      vim.schedule(function()
+        self:highlight()
+      end)
+      return {}
+    end
+    local items = vim.tbl_map(item, self.rows)
+    vim.fn.setqflist({}, " ", { nr = "$", title = self.title, items = items, quickfixtextfunc = on_draw })
     self.id = vim.fn.getqflist({ id = 0 }).id
   end
   -- No window can be opened from the command-line window.

@@ -1,22 +1,29 @@
 --- Hits as Neovim shows them and jumps to them.
+local buffers = require("fc-lsp.buffers")
 local printable = require("fc-lsp.text").printable
 
 local M = {}
 
--- The rank, the source, the gaps, and a picker's pointer and scroll bar.
-local MARGINS = 15
+-- The rank, the gaps, and a picker's pointer and scroll bar.
+local MARGINS = 11
+local TITLE_SHARE, PATH_SHARE = 0.25, 0.36
+
+---@alias fc.Chunk { [1]: string, [2]: string? } Text and its highlight group.
 
 ---@class fc.Row Lines and byte columns count from 1. All text but `file` is safe to show.
 ---@field rank integer
----@field source "local"|"deep"
+---@field tag? string The kind of use, or "deep".
 ---@field title string
+---@field code string[] The line in pieces, of which every second one matched.
 ---@field path string
----@field file string
+---@field file? string
+---@field buffer? integer In place of `file`, for a buffer without a name.
 ---@field line integer
 ---@field column integer
 ---@field end_column integer Exclusive.
 
-for name, link in pairs({ FcRank = "Comment", FcLocal = "Comment", FcDeep = "Special", FcPath = "Directory" }) do
+local LINKS = { FcRank = "Comment", FcDeep = "Special", FcTitle = "Function", FcMatch = "Search", FcPath = "Comment" }
+for name, link in pairs(LINKS) do
   vim.api.nvim_set_hl(0, name, { link = link, default = true })
 end
 
@@ -25,13 +32,15 @@ end
 function M.of(result)
   local rows = {}
   for rank, hit in ipairs(result.hits) do
-    local cursor = hit.selectionRange
+    local cursor, buffer = hit.selectionRange, buffers.unnamed(hit.location.uri)
     rows[rank] = {
       rank = rank,
-      source = hit.source == "remote" and "deep" or "local",
-      title = printable(hit.title),
-      path = printable(hit.path),
-      file = vim.uri_to_fname(hit.location.uri),
+      tag = hit.use or hit.source == "remote" and "deep" or nil,
+      title = hit.row.title,
+      code = hit.row.code,
+      path = printable(hit.shownPath),
+      file = not buffer and vim.uri_to_fname(hit.location.uri) or nil,
+      buffer = buffer,
       line = cursor.start.line + 1,
       column = cursor.start.character + 1,
       end_column = cursor["end"].character + 1,
@@ -40,37 +49,101 @@ function M.of(result)
   return rows
 end
 
+--- The buffer that holds the row's text, if one does.
+---@param row fc.Row
+---@return integer?
+function M.buffer(row)
+  return row.buffer or buffers.loaded(row.file)
+end
+
+local width = vim.api.nvim_strwidth
+
 --- Drops leading folders, as a list that is too narrow would drop the file name and the line.
 local function shortened(place, room)
   local rest, prefix = place, ""
-  while vim.fn.strdisplaywidth(prefix .. rest) > room and rest:find("/") do
+  while width(prefix .. rest) > room and rest:find("/") do
     rest, prefix = rest:match("/(.*)"), "…/"
   end
   return prefix .. rest
 end
 
---- A picker's line, as pairs of text and highlight group.
+--- Cuts or pads the chunks to just that many cells.
+local function fitted(chunks, room)
+  local kept = {}
+  for _, chunk in ipairs(chunks) do
+    local text = chunk[1]
+    if width(text) > room then
+      repeat
+        text = vim.fn.slice(text, 0, math.min(-1, math.floor((room - width(text)) / 2)))
+      until width(text) < room or text == ""
+      vim.list_extend(kept, { { text, chunk[2] }, { ("…"):rep(math.min(1, room)) } })
+      room = room - width(text) - 1
+      break
+    end
+    table.insert(kept, chunk)
+    room = room - width(text)
+  end
+  table.insert(kept, { (" "):rep(room) })
+  return kept
+end
+
+local function heading(row)
+  return { { row.tag and ("[%s] "):format(row.tag) or "", "FcDeep" }, { row.title, "FcTitle" } }
+end
+
+local function code(row)
+  local chunks = {}
+  for index, piece in ipairs(row.code) do
+    chunks[index] = { piece, index % 2 == 0 and "FcMatch" or nil }
+  end
+  return chunks
+end
+
+--- The row without its place, for lists that show the place themselves.
+---@param row fc.Row
+---@return fc.Chunk[]
+function M.summary(row)
+  local chunks = heading(row)
+  table.insert(chunks, { row.title ~= "" and "  " or "" })
+  return vim.list_extend(chunks, code(row))
+end
+
+--- A picker's line.
 ---@param row fc.Row
 ---@param window integer The list's.
----@return { [1]: string, [2]: string? }[]
+---@return fc.Chunk[]
 function M.chunks(row, window)
-  local room = vim.fn.winwidth(window) - MARGINS - vim.fn.strdisplaywidth(row.title)
-  return {
-    { ("%2d "):format(row.rank), "FcRank" },
-    { ("%-6s"):format(row.source), row.source == "deep" and "FcDeep" or "FcLocal" },
-    { row.title .. "  " },
-    { shortened(("%s:%d"):format(row.path, row.line), room), "FcPath" },
-  }
+  local room = math.max(0, vim.fn.winwidth(window) - MARGINS)
+  local place = shortened(("%s:%d"):format(row.path, row.line), room * PATH_SHARE)
+  local title_room = math.floor(room * TITLE_SHARE)
+  local chunks = { { ("%2d "):format(row.rank), "FcRank" } }
+  table.insert(vim.list_extend(chunks, fitted(heading(row), title_room)), { "  " })
+  vim.list_extend(chunks, fitted(code(row), math.max(0, room - title_room - width(place))))
+  return vim.list_extend(chunks, { { "  " }, { place, "FcPath" } })
+end
+
+--- The chunks as one text, and the byte span and group of each highlight in it.
+---@param chunks fc.Chunk[]
+---@return string, { [1]: integer[], [2]: string }[]
+function M.joined(chunks)
+  local text, highlights = "", {}
+  for _, chunk in ipairs(chunks) do
+    if chunk[2] and chunk[1] ~= "" then
+      table.insert(highlights, { { #text, #text + #chunk[1] }, chunk[2] })
+    end
+    text = text .. chunk[1]
+  end
+  return text, highlights
 end
 
 --- The row that stands for the same place, or the first.
 ---@param rows fc.Row[]
----@param wanted? { file: string, line: integer }
+---@param wanted? fc.Row
 ---@return integer
 function M.rank_of(rows, wanted)
   local same = wanted
     and vim.iter(rows):find(function(row)
-      return row.file == wanted.file and row.line == wanted.line
+      return row.path == wanted.path and row.line == wanted.line
     end)
   return same and same.rank or 1
 end
@@ -83,7 +156,7 @@ function M.jump(row, split)
   if split then
     vim.cmd(split)
   end
-  local buffer = vim.fn.bufadd(row.file)
+  local buffer = row.buffer or vim.fn.bufadd(row.file)
   vim.bo[buffer].buflisted = true
   vim.cmd.buffer({ buffer, mods = { keepjumps = true } })
   vim.fn.cursor(row.line, row.column)

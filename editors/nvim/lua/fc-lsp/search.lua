@@ -1,5 +1,6 @@
 --- Searches that are asked once and answered in the quickfix list.
 local Quickfix = require("fc-lsp.quickfix")
+local buffers = require("fc-lsp.buffers")
 local config = require("fc-lsp.config")
 local history = require("fc-lsp.history")
 local message = require("fc-lsp.message")
@@ -26,6 +27,9 @@ end
 
 local function report(kind, result)
   local parts = { #result.hits == 0 and "No hits." or #result.hits == 1 and "1 hit." or #result.hits .. " hits." }
+  if (result.total or 0) > #result.hits then
+    parts = { ("%d of %d uses."):format(#result.hits, result.total) }
+  end
   -- The line may be cut, and the notices about this search follow those about the index.
   for notice in vim.iter(result.notices):rev() do
     table.insert(parts, notice.message)
@@ -76,7 +80,7 @@ local function run(root, kind, title, method, params)
 
   local cancel = server.request(root, {
     method = method,
-    params = vim.tbl_extend("keep", params, { limit = config.get().limit, wait = true }),
+    params = vim.tbl_extend("keep", params, { wait = true }),
     on_partial = function(result)
       show(result, " (local hits so far)")
     end,
@@ -104,14 +108,14 @@ end
 ---@param query string
 function M.search(root, query)
   history.remember(query)
-  run(root, "local", "Fc search " .. query, "fc/search", { query = query })
+  run(root, "local", "Fc search " .. query, "fc/search", { query = query, limit = config.limit(query) })
 end
 
 ---@param root string
 ---@param query string
 function M.deep(root, query)
   history.remember(query)
-  run(root, "deep", "Fc deep " .. query, "fc/search", { query = query, mode = "hybrid" })
+  run(root, "deep", "Fc deep " .. query, "fc/search", { query = query, mode = "hybrid", limit = config.limit(query) })
 end
 
 --- Code like these lines of the current buffer, counted from 1.
@@ -120,9 +124,16 @@ end
 ---@param last integer
 function M.related(root, first, last)
   run(root, "local", ("Fc related %s:%d"):format(vim.fn.expand("%:t"), first), "fc/related", {
-    textDocument = { uri = vim.uri_from_bufnr(0) },
+    textDocument = { uri = buffers.uri(0) },
+    limit = config.limit(),
     range = { start = { line = first - 1, character = 0 }, ["end"] = { line = last, character = 0 } },
   })
+end
+
+---@param root string
+---@param name string
+function M.uses(root, name)
+  run(root, "local", "Fc uses " .. name, "fc/uses", { name = name })
 end
 
 function M.cancel()

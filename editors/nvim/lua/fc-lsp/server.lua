@@ -3,10 +3,18 @@ local buffers = require("fc-lsp.buffers")
 local config = require("fc-lsp.config")
 local message = require("fc-lsp.message")
 local progress = require("fc-lsp.progress")
-local well_formed = require("fc-lsp.text").well_formed
+local text = require("fc-lsp.text")
 
 local M = {}
 
+local CAPABILITIES = {
+  -- Columns then count bytes, as Neovim's own do.
+  general = { positionEncodings = { "utf-8" } },
+  experimental = {
+    fc = { rows = true, commands = { ["fc.allowRemote"] = ":Fc allow", ["fc.reindex"] = ":Fc reindex" } },
+  },
+}
+local OUTDATED = "The `fc-lsp` program is older than this plugin. Update it (:help fc-lsp-install)."
 local STOPPED = "The server stopped. Search again to restart it."
 
 ---@class fc.Request
@@ -21,6 +29,8 @@ local STOPPED = "The server stopped. Search again to restart it."
 ---@field client? vim.lsp.Client Set once it is initialized.
 ---@field requests table<string, fc.Request> Those not yet answered, by token.
 ---@field documents table<string, string>
+---@field settings table As last sent.
+---@field is_outdated? boolean
 
 ---@type table<string, fc.Server> By root.
 local servers = {}
@@ -37,9 +47,14 @@ end
 local function send(server, token)
   local request = server.requests[token]
   local params = vim.tbl_extend("force", request.params, {
-    query = request.params.query and well_formed(request.params.query),
+    query = request.params.query and text.well_formed(text.with_lines(request.params.query)),
     partialResultToken = request.on_partial and token,
   })
+  local settings = config.get().settings
+  if not vim.deep_equal(settings, server.settings) then
+    server.settings = settings
+    server.client:notify("workspace/didChangeConfiguration", { settings = { ["fc-lsp"] = settings } })
+  end
   server.documents = buffers.sync(server.client, server.documents)
   local _, id = server.client:request(request.method, params, function(err, result)
     if not server.requests[token] then
@@ -82,7 +97,10 @@ local function ended(root, server, was_asked_to)
   local unanswered = server.requests
   server.requests = {}
   for _, request in pairs(unanswered) do
-    fail(request, { message = STOPPED .. " If it keeps stopping, run :checkhealth fc-lsp." })
+    fail(
+      request,
+      { message = server.is_outdated and OUTDATED or STOPPED .. " If it keeps stopping, run :checkhealth fc-lsp." }
+    )
   end
   if not was_asked_to and not next(unanswered) then
     message.aside(STOPPED, vim.log.levels.WARN)
@@ -110,7 +128,7 @@ local function launch(root)
   for _, problem in ipairs(problems) do
     message.warn(problem)
   end
-  local server = { requests = {}, documents = {} }
+  local server = { requests = {}, documents = {}, settings = options.settings }
   local id = vim.lsp.start({
     name = "fc-lsp",
     cmd = function(dispatchers)
@@ -119,11 +137,14 @@ local function launch(root)
       end)
     end,
     root_dir = root,
-    init_options = vim.tbl_extend("force", options.settings, { workspaceSymbols = false }),
-    -- Columns then count bytes, as Neovim's own do.
-    capabilities = { general = { positionEncodings = { "utf-8" } } },
+    init_options = { ["fc-lsp"] = options.settings, workspaceSymbols = false },
+    capabilities = CAPABILITIES,
     handlers = handlers(server),
     on_init = function(client)
+      server.is_outdated = not vim.tbl_get(client.server_capabilities, "experimental", "fc", "rows")
+      if server.is_outdated then
+        return client:stop()
+      end
       server.client = client
       for token in pairs(server.requests) do
         send(server, token)

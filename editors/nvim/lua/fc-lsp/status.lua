@@ -7,7 +7,7 @@ local M = {}
 
 ---@param root string
 function M.show(root)
-  local file = buffers.is_file(0) and vim.uri_from_bufnr(0) or nil
+  local file = buffers.uri(0)
   local function ask(uri)
     server.request(root, {
       method = "fc/status",

@@ -1,6 +1,7 @@
 --- Making any bytes fit to show, and fit to send.
 local M = {}
 
+local LINE_END = "⏎"
 local UNPRINTABLE = { "[%z\1-\31\127]", "\194[\128-\159]", "\226\128[\168-\174]", "\226\129[\166-\169]" }
 local UTF8_SEQUENCES = {
   "^[\194-\223].",
@@ -20,6 +21,17 @@ function M.printable(text)
     text = text:gsub(pattern, "�")
   end
   return text
+end
+
+--- A prompt holds one line, so a mark stands for each line end.
+---@param text string
+function M.on_one_line(text)
+  return M.printable((text:gsub("\r\n?", "\n"):gsub("\n", LINE_END)))
+end
+
+---@param typed string
+function M.with_lines(typed)
+  return (typed:gsub(LINE_END, "\n"))
 end
 
 local function mend(bytes)

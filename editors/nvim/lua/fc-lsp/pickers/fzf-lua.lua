@@ -1,5 +1,4 @@
 --- fzf is another process: it asks for lines, and hands back the chosen one. A line starts with its row's rank.
-local buffers = require("fc-lsp.buffers")
 local config = require("fc-lsp.config")
 local rows = require("fc-lsp.rows")
 local utils = require("fzf-lua.utils")
@@ -26,7 +25,7 @@ local function previewer(row_of)
     if not row then
       return {}
     end
-    return { title = row.path, path = row.file, bufnr = buffers.loaded(row.file), line = row.line, col = row.column }
+    return { title = row.path, path = row.file or row.path, bufnr = rows.buffer(row), line = row.line, col = row.column }
   end
   return {
     _ctor = function()
@@ -97,7 +96,7 @@ function M.open(live)
     end,
   }
 
-  require("fzf-lua").fzf_live(function(typed)
+  local function contents(typed)
     return function(write_line)
       if write then
         write(nil)
@@ -108,26 +107,32 @@ function M.open(live)
         answer()
       end
     end
-  end, {
-    query = live.query,
-    prompt = "> ",
-    exec_empty_query = true,
-    -- A hidden fzf would keep Escape from our action.
-    no_hide = true,
-    previewer = previewer(row_of),
-    actions = actions(live, row_of),
-    fzf_opts = { ["--multi"] = false },
-    keymap = { fzf = { result = ("pos(%d)+unbind(result)"):format(rows.rank_of(live.rows, live.chosen)) } },
-    winopts = {
-      title = " " .. live:title() .. " ",
-      on_create = function(event)
-        terminal = event.bufnr
-      end,
-      on_close = function()
-        live:leave(nil)
-      end,
-    },
-  })
+  end
+
+  require("fzf-lua").fzf_live(
+    contents,
+    vim.tbl_deep_extend("force", {
+      query = live.query,
+      prompt = "> ",
+      exec_empty_query = true,
+      -- A hidden fzf would keep Escape from our action.
+      no_hide = true,
+      previewer = previewer(row_of),
+      actions = actions(live, row_of),
+      fzf_opts = { ["--multi"] = false },
+      keymap = { fzf = { result = ("pos(%d)+unbind(result)"):format(rows.rank_of(live.rows, live.chosen)) } },
+      winopts = {
+        title = " " .. live:title() .. " ",
+        preview = { layout = "vertical" },
+        on_create = function(event)
+          terminal = event.bufnr
+        end,
+        on_close = function()
+          live:leave(nil)
+        end,
+      },
+    }, config.get().picker_options)
+  )
 end
 
 return M

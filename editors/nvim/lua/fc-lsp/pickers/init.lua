@@ -25,8 +25,7 @@ local function show(name, live)
     show(name, live)
   end
   require("fc-lsp.pickers." .. name).open(live)
-  -- The rows of a resumed search may be out of date.
-  live:send()
+  live:enter()
 end
 
 ---@param name string

@@ -1,4 +1,3 @@
-local buffers = require("fc-lsp.buffers")
 local config = require("fc-lsp.config")
 local rows = require("fc-lsp.rows")
 
@@ -8,9 +7,9 @@ local M = {}
 local function item(row)
   return {
     row = row,
-    text = ("[%s] %s %s"):format(row.source, row.title, row.path),
-    file = row.file,
-    buf = buffers.loaded(row.file),
+    text = rows.joined(rows.summary(row)),
+    file = row.file or row.path,
+    buf = rows.buffer(row),
     pos = { row.line, row.column - 1 },
     positions = vim.fn.range(row.column, row.end_column - 1),
     preview_title = row.path,
@@ -46,7 +45,8 @@ end
 function M.open(live)
   local keys = { [config.get().deep_key] = { "fc_deep", mode = { "n", "i" } } }
   local rank = rows.rank_of(live.rows, live.chosen)
-  require("snacks").picker.pick({
+  require("snacks").picker.pick(vim.tbl_deep_extend("force", {
+    layout = { preset = "vertical", layout = { width = 0.85 } },
     source = "fc_lsp",
     title = live:title(),
     search = live.query,
@@ -79,7 +79,7 @@ function M.open(live)
       end,
     },
     win = { input = { keys = keys }, list = { keys = keys } },
-  })
+  }, config.get().picker_options))
 end
 
 return M

@@ -1,6 +1,5 @@
 local action_set = require("telescope.actions.set")
 local actions = require("telescope.actions")
-local buffers = require("fc-lsp.buffers")
 local config = require("fc-lsp.config")
 local rows = require("fc-lsp.rows")
 local state = require("telescope.actions.state")
@@ -11,14 +10,7 @@ local SPLITS = { horizontal = "split", vertical = "vsplit", tab = "tab split" }
 local namespace = vim.api.nvim_create_namespace("fc-lsp.telescope")
 
 local function display(entry, picker)
-  local text, highlights = "", {}
-  for _, chunk in ipairs(rows.chunks(entry.value, picker.results_win)) do
-    if chunk[2] then
-      table.insert(highlights, { { #text, #text + #chunk[1] }, chunk[2] })
-    end
-    text = text .. chunk[1]
-  end
-  return text, highlights
+  return rows.joined(rows.chunks(entry.value, picker.results_win))
 end
 
 ---@param live fc.Live
@@ -32,8 +24,9 @@ local function finder(live)
           index = row.rank,
           ordinal = row.title .. " " .. row.path,
           display = display,
-          text = ("[%s] %s"):format(row.source, row.title),
-          filename = row.file,
+          text = rows.joined(rows.summary(row)),
+          filename = row.file or row.path,
+          bufnr = row.buffer,
           lnum = row.line,
           col = row.column,
         })
@@ -43,8 +36,8 @@ local function finder(live)
   })
 end
 
-local function load_preview(buffer, file)
-  local source = buffers.loaded(file)
+local function load_preview(buffer, row)
+  local source, file = rows.buffer(row), row.file or row.path
   local lines = source and vim.api.nvim_buf_get_lines(source, 0, -1, false)
     or vim.fn.filereadable(file) == 1 and vim.fn.readfile(file)
   vim.fn.setbufline(buffer, 1, lines or {})
@@ -60,8 +53,8 @@ local function previewer()
     end,
     define_preview = function(self, entry)
       local row, buffer, window = entry.value, self.state.bufnr, self.state.winid
-      if self.state.bufname ~= row.file then
-        load_preview(buffer, row.file)
+      if self.state.bufname ~= entry.filename then
+        load_preview(buffer, row)
       end
       vim.api.nvim_buf_clear_namespace(buffer, namespace, 0, -1)
       vim.hl.range(buffer, namespace, "TelescopePreviewLine", { row.line - 1, 0 }, { row.line - 1, -1 })
@@ -108,7 +101,9 @@ end
 
 ---@param live fc.Live
 function M.open(live)
-  local picker = require("telescope.pickers").new({}, {
+  local picker = require("telescope.pickers").new(config.get().picker_options, {
+    layout_strategy = "vertical",
+    layout_config = { vertical = { preview_cutoff = 20, preview_height = 0.4 } },
     prompt_title = live:title(),
     default_text = live.query,
     default_selection_index = rows.rank_of(live.rows, live.chosen),

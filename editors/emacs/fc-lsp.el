@@ -10,7 +10,8 @@
 ;; `fc-lsp-search', `fc-lsp-deep-search' and `fc-lsp-related' ask the
 ;; fc-lsp language server and offer its hits, best first, through
 ;; `completing-read'.  Each project gets a connection of its own, so
-;; Eglot and lsp-mode keep their servers.
+;; Eglot and lsp-mode keep their servers.  Where Consult is installed,
+;; the search follows your typing and hits are previewed.
 
 ;;; Code:
 
@@ -20,6 +21,9 @@
 (require 'project)
 (require 'url-util)
 (require 'xref)
+
+(declare-function fc-lsp-consult-choose "fc-lsp-consult")
+(declare-function fc-lsp-consult-search "fc-lsp-consult")
 
 ;;;; Options
 
@@ -40,16 +44,26 @@ Only the global value counts, so a project cannot choose the program."
 
 (defcustom fc-lsp-settings nil
   "Server settings, as a plist such as (:exclude [\"vendor\"]).
-A server reads them when it starts; see `fc-lsp-shutdown'."
+A change holds from the next search."
   :type 'plist)
 
-(defface fc-lsp-local '((t :inherit shadow))
-  "Face for the rank, and for the label of a local hit.")
+(defcustom fc-lsp-use-consult t
+  "Whether to search as you type, with a preview, if Consult is installed."
+  :type 'boolean)
+
+(defface fc-lsp-rank '((t :inherit shadow))
+  "Face for the rank of a hit.")
+
+(defface fc-lsp-title '((t :inherit font-lock-function-name-face))
+  "Face for the name of the definition that holds a hit.")
+
+(defface fc-lsp-match '((t :inherit match))
+  "Face for the words of a hit's line that matched.")
 
 (defface fc-lsp-deep '((t :inherit font-lock-keyword-face))
   "Face for the label of a hit that deep search found.")
 
-(defface fc-lsp-path '((t :inherit font-lock-string-face))
+(defface fc-lsp-path '((t :inherit shadow))
   "Face for the path and line of a hit.")
 
 ;;;; Text
@@ -81,6 +95,7 @@ A server reads them when it starts; see `fc-lsp-shutdown'."
 
 (defclass fc-lsp--connection (jsonrpc-process-connection)
   ((ready :initform nil :documentation "Whether it is initialized.")
+   (settings :initform nil :documentation "The settings last sent.")
    (documents :initform nil
               :documentation "Alist of URI and the buffer state last sent."))
   :documentation "The connection to one project's server.")
@@ -100,9 +115,11 @@ Each element is ((CONNECTION . TOKEN) TITLE MESSAGE).")
   "Return the root of the current project, or else the current folder."
   (when (file-remote-p default-directory)
     (fc-lsp--fail "Remote folders cannot be searched"))
-  (let ((project (project-current)))
+  (let* ((project (project-current))
+         (root (and project (project-root project))))
     (file-name-as-directory
-     (expand-file-name (if project (project-root project) default-directory)))))
+     ;; A repository in the home folder holds dotfiles, and is not the project.
+     (expand-file-name (if (and root (not (file-equal-p root "~"))) root default-directory)))))
 
 (defun fc-lsp--wait (predicate)
   "Show progress until PREDICATE is true.  The user can quit."
@@ -120,21 +137,27 @@ Each element is ((CONNECTION . TOKEN) TITLE MESSAGE).")
 
 (defun fc-lsp--initialize (connection root)
   "Begin the handshake of CONNECTION for the folder ROOT."
+  (setf (slot-value connection 'settings) (copy-tree fc-lsp-settings t))
   (jsonrpc-async-request
    connection :initialize
    `( :processId ,(emacs-pid)
       :clientInfo (:name "fc-lsp.el")
       :rootUri ,(fc-lsp--uri root)
-      :initializationOptions ,(plist-put (copy-sequence fc-lsp-settings)
-                                         :workspaceSymbols :json-false)
+      :initializationOptions (:fc-lsp ,fc-lsp-settings :workspaceSymbols :json-false)
       ;; In UTF-32 a column is a character, as in a buffer.
       :capabilities ( :general (:positionEncodings ["utf-32"])
+                      :experimental
+                      (:fc ( :rows t
+                             :commands ( :fc.allowRemote "M-x fc-lsp-allow"
+                                         :fc.reindex "M-x fc-lsp-reindex")))
                       :window ( :workDoneProgress t
                                 :showMessage ,(make-hash-table))))
    :timeout nil
-   :success-fn (lambda (_)
+   :success-fn (lambda (result)
                  (jsonrpc-notify connection :initialized (make-hash-table))
-                 (setf (slot-value connection 'ready) t))))
+                 (setf (slot-value connection 'ready)
+                       (or (map-nested-elt result '(:capabilities :experimental :fc :rows))
+                           'outdated)))))
 
 (defun fc-lsp--start (root)
   "Start a server for the folder ROOT and return its connection."
@@ -176,7 +199,13 @@ Each element is ((CONNECTION . TOKEN) TITLE MESSAGE).")
                                  (not (jsonrpc-running-p connection)))))
     (unless (jsonrpc-running-p connection)
       (fc-lsp--fail fc-lsp--stopped))
-    (fc-lsp--sync connection)
+    (when (eq (slot-value connection 'ready) 'outdated)
+      (fc-lsp--fail "The program is older than this package.  Update it, then run fc-lsp-shutdown"))
+    (unless (equal fc-lsp-settings (slot-value connection 'settings))
+      (setf (slot-value connection 'settings) (copy-tree fc-lsp-settings t))
+      (jsonrpc-notify connection :workspace/didChangeConfiguration
+                      `(:settings (:fc-lsp ,fc-lsp-settings))))
+    (fc-lsp--sync connection root)
     connection))
 
 (defun fc-lsp--on-exit (connection)
@@ -209,6 +238,16 @@ Each element is ((CONNECTION . TOKEN) TITLE MESSAGE).")
   (let ((file (buffer-file-name (buffer-base-buffer))))
     (and file (not (file-remote-p file)) (expand-file-name file))))
 
+(defun fc-lsp--document (root)
+  "Return the URI of the current buffer's text, or nil if it is no document.
+Code in a buffer without a file counts if it was begun in the folder ROOT."
+  (cond ((fc-lsp--local-file) (fc-lsp--uri (fc-lsp--local-file)))
+        ((and (derived-mode-p 'prog-mode)
+              (not (file-remote-p default-directory))
+              (not (string-match-p "\\`[ *]" (buffer-name)))
+              (string-prefix-p root (expand-file-name default-directory)))
+         (concat "untitled:" (url-hexify-string (buffer-name))))))
+
 (defun fc-lsp--send-buffer (connection uri opened)
   "Send the current buffer's text as URI on CONNECTION.
 OPENED says that the server already has a version of it."
@@ -223,14 +262,14 @@ OPENED says that the server already has a version of it."
       (jsonrpc-notify connection :textDocument/didOpen
                       `(:textDocument (,@document :languageId "" :text ,text))))))
 
-(defun fc-lsp--sync (connection)
-  "Give CONNECTION the text of modified buffers, and take back that of others."
+(defun fc-lsp--sync (connection root)
+  "Give CONNECTION for ROOT the text of modified buffers, and take back the rest."
   (let ((sent (slot-value connection 'documents)) unsaved)
     (dolist (buffer (buffer-list))
       (with-current-buffer buffer
-        (when (and buffer-file-name (buffer-modified-p) (fc-lsp--local-file)
+        (when (and (buffer-modified-p) (not (buffer-base-buffer)) (fc-lsp--document root)
                    (<= (buffer-size) fc-lsp--max-buffer-size))
-          (let* ((uri (fc-lsp--uri (fc-lsp--local-file)))
+          (let* ((uri (fc-lsp--document root))
                  (document (list uri buffer (buffer-chars-modified-tick))))
             (push document unsaved)
             (unless (member document sent)
@@ -263,6 +302,12 @@ OPENED says that the server already has a version of it."
 (defvar fc-lsp--choosing nil
   "(JOB . DEPTH) while the minibuffer at DEPTH offers the hits of JOB.")
 
+(defvar fc-lsp--moved nil
+  "Whether the user has moved into the hits on offer, which then hold still.")
+
+(defvar fc-lsp--input ""
+  "What was last typed at the hits on offer.")
+
 (defvar fc-lsp--awaited nil
   "The search whose first answer a command is waiting for.")
 
@@ -270,10 +315,13 @@ OPENED says that the server already has a version of it."
   "Return the hits of JOB, best first."
   (append (plist-get (fc-lsp--job-result job) :hits) nil))
 
-(defun fc-lsp--notices (job)
-  "Return the notices of JOB as one text, or nil."
-  (when-let* ((notices (append (plist-get (fc-lsp--job-result job) :notices) nil)))
-    (mapconcat (lambda (notice) (plist-get notice :message)) notices " ")))
+(defun fc-lsp--notices (result)
+  "Return the notices of RESULT as one text, or nil."
+  (let ((texts (mapcar (lambda (notice) (plist-get notice :message)) (plist-get result :notices)))
+        (count (length (plist-get result :hits)))
+        (total (or (plist-get result :total) 0)))
+    (when (> total count) (push (format "%d of %d uses." count total) texts))
+    (and texts (string-join texts " "))))
 
 (defun fc-lsp--stop (job)
   "Cancel JOB if it is running."
@@ -291,14 +339,15 @@ OPENED says that the server already has a version of it."
     (cond
      ((eq job fc-lsp--awaited))
      ((and (equal fc-lsp--choosing (cons job (minibuffer-depth)))
-           (minibufferp (window-buffer) t))
+           (minibufferp (window-buffer) t)
+           (not fc-lsp--moved))
       (throw 'fc-lsp--outdated
              (with-current-buffer (window-buffer) (minibuffer-contents-no-properties))))
      (failure (fc-lsp--say failure))
      (t (setq fc-lsp--last job)
         (fc-lsp--say (format "Deep search ended.  %s shows its hits.  %s"
                              (substitute-command-keys "\\[fc-lsp-resume]")
-                             (or (fc-lsp--notices job) "")))))))
+                             (or (fc-lsp--notices (fc-lsp--job-result job)) "")))))))
 
 (defun fc-lsp--run (root title method params)
   "In the folder ROOT, ask METHOD with PARAMS and offer the hits under TITLE."
@@ -309,7 +358,7 @@ OPENED says that the server already has a version of it."
     (push job fc-lsp--running)
     (jsonrpc-async-request
      connection method
-     `(,@params :limit ,fc-lsp-limit :wait t :workDoneToken ,token
+     `(,@params :wait t :workDoneToken ,token
                 :partialResultToken ,(concat token "/hits"))
      :timeout nil
      :success-fn (lambda (result) (fc-lsp--finish job result nil))
@@ -325,13 +374,22 @@ OPENED says that the server already has a version of it."
       (fc-lsp--fail (fc-lsp--job-failure job)))
     (fc-lsp--choose (setq fc-lsp--last job))))
 
+(defun fc-lsp--query-params (query)
+  "Return the params that search for QUERY.
+Uses are not ranked, so the first few would not do."
+  `(:query ,(fc-lsp--unicode query) :limit ,(unless (string-search "uses:" query) fc-lsp-limit)))
+
 (defun fc-lsp--search (root query deep)
   "Search the folder ROOT for QUERY, also with the remote model if DEEP."
+  (when (string-blank-p query) (fc-lsp--fail "Say what to look for"))
   (when deep (mapc #'fc-lsp--stop (copy-sequence fc-lsp--running)))
   (fc-lsp--run root query :fc/search
-               `(:query ,(fc-lsp--unicode query) :mode ,(if deep "hybrid" "local"))))
+               `(,@(fc-lsp--query-params query) :mode ,(if deep "hybrid" "local"))))
 
 ;;;; What the server sends unasked
+
+(defconst fc-lsp--quiet-token "fc-lsp.el/quiet/"
+  "The start of the tokens of work that is too brief to show.")
 
 (defun fc-lsp--activity ()
   "Return the newest work in progress as text, or nil."
@@ -346,7 +404,8 @@ OPENED says that the server already has a version of it."
   "Take VALUE, the progress or early hits that CONNECTION sent under TOKEN."
   (let ((key (cons connection token)))
     (pcase (plist-get value :kind)
-      ("begin" (push (list key (plist-get value :title) nil) fc-lsp--work))
+      ("begin" (unless (string-prefix-p fc-lsp--quiet-token token)
+                 (push (list key (plist-get value :title) nil) fc-lsp--work)))
       ("report" (when-let* ((work (assoc key fc-lsp--work)))
                   (setf (nth 2 work) (plist-get value :message))))
       ("end" (setq fc-lsp--work (assoc-delete-all key fc-lsp--work)))
@@ -384,46 +443,96 @@ OPENED says that the server already has a version of it."
 
 (cl-defstruct (fc-lsp--place (:constructor fc-lsp--make-place) (:copier nil))
   "A hit, which is also an xref location.  LINE counts from 1, COLUMN from 0."
-  rank deep title path file line column)
+  rank deep title code group path file buffer line column)
 
 (defun fc-lsp--places (job)
   "Return the hits of JOB as places, best first."
   (seq-map-indexed
    (lambda (hit index)
-     (let ((start (map-nested-elt hit '(:selectionRange :start))))
+     (let ((start (map-nested-elt hit '(:selectionRange :start)))
+           (uri (map-nested-elt hit '(:location :uri))))
        (fc-lsp--make-place
         :rank (1+ index)
         :deep (equal (plist-get hit :source) "remote")
-        :title (fc-lsp--printable (plist-get hit :title))
-        :path (fc-lsp--printable (plist-get hit :path))
+        :title (map-nested-elt hit '(:row :title))
+        :code (map-nested-elt hit '(:row :code))
+        :group (map-nested-elt hit '(:row :group))
+        :path (fc-lsp--printable (plist-get hit :shownPath))
+        :buffer (and (string-prefix-p "untitled:" uri)
+                     (decode-coding-string
+                      (url-unhex-string (string-remove-prefix "untitled:" uri)) 'utf-8))
         :file (concat (fc-lsp--job-root job) (plist-get hit :path))
         :line (1+ (plist-get start :line))
         :column (plist-get start :character))))
    (fc-lsp--hits job)))
 
-(defun fc-lsp--summary (place)
-  "Return the source and title of PLACE."
-  (concat (if (fc-lsp--place-deep place)
-              (propertize "deep  " 'face 'fc-lsp-deep)
-            (propertize "local " 'face 'fc-lsp-local))
-          (fc-lsp--place-title place)))
+(defun fc-lsp--heading (place)
+  "Return the title of PLACE, marked if deep search found it."
+  (concat (and (fc-lsp--place-deep place) (propertize "[deep] " 'face 'fc-lsp-deep))
+          (propertize (fc-lsp--place-title place) 'face 'fc-lsp-title)))
 
-(defun fc-lsp--row (place)
-  "Return PLACE as a completion candidate."
-  (concat (propertize (format "%2d " (fc-lsp--place-rank place)) 'face 'fc-lsp-local)
-          (string-pad (fc-lsp--summary place) 36) "  "
-          (propertize (format "%s:%d" (fc-lsp--place-path place) (fc-lsp--place-line place))
-                      'face 'fc-lsp-path)))
+(defun fc-lsp--code (place)
+  "Return the line of PLACE, with the words that matched marked."
+  (apply #'concat
+         (seq-map-indexed
+          (lambda (piece index) (if (cl-oddp index) (propertize piece 'face 'fc-lsp-match) piece))
+          (fc-lsp--place-code place))))
+
+(defun fc-lsp--rows (job)
+  "Return the hits of JOB as an alist of completion candidate and place."
+  (let* ((places (fc-lsp--places job))
+         (room (- (window-width (minibuffer-window)) 10))
+         (where (lambda (place)
+                  (format "%s:%d" (fc-lsp--place-path place) (fc-lsp--place-line place))))
+         (widest (lambda (text-of share)
+                   (min (round (* room share))
+                        (apply #'max 0 (mapcar (lambda (place) (string-width (funcall text-of place)))
+                                               places)))))
+         (title-room (funcall widest #'fc-lsp--heading 0.25))
+         (code-room (- room title-room (funcall widest where 0.4))))
+    (mapcar (lambda (place)
+              (let* ((path (funcall where place))
+                     ;; A long path takes its room from the code.
+                     (width (max 12 (min code-room (- room title-room (string-width path))))))
+                (cons (concat
+                       (propertize (format "%2d " (fc-lsp--place-rank place)) 'face 'fc-lsp-rank)
+                       (truncate-string-to-width (fc-lsp--heading place) title-room nil ?\s t) "  "
+                       (truncate-string-to-width (fc-lsp--code place) width nil ?\s t) "  "
+                       (propertize path 'face 'fc-lsp-path))
+                      place)))
+            places)))
+
+(defun fc-lsp--group (place)
+  "Return the kind of use that PLACE is, or nil."
+  (and place (fc-lsp--place-group place)))
+
+(defun fc-lsp--grouping (rows)
+  "Return the completion group function for ROWS, or nil if they have no kinds."
+  (and (fc-lsp--group (cdar rows))
+       (lambda (row transform) (if transform row (fc-lsp--group (cdr (assoc row rows)))))))
+
+(defun fc-lsp--marker (place open)
+  "Return a marker at PLACE.  OPEN gives the buffer of a file, or nil."
+  (when-let* ((buffer (if (fc-lsp--place-buffer place)
+                          (get-buffer (fc-lsp--place-buffer place))
+                        (funcall open (fc-lsp--place-file place)))))
+    (with-current-buffer buffer
+      (save-excursion
+        (save-restriction
+          (widen)
+          (goto-char (point-min))
+          (forward-line (1- (fc-lsp--place-line place)))
+          (copy-marker (min (pos-eol) (+ (point) (fc-lsp--place-column place)))))))))
 
 (cl-defmethod xref-location-marker ((place fc-lsp--place))
   "Visit the file of PLACE and return a marker at it."
-  (xref-location-marker
-   (xref-make-file-location
-    (fc-lsp--place-file place) (fc-lsp--place-line place) (fc-lsp--place-column place))))
+  (or (fc-lsp--marker place #'find-file-noselect) (fc-lsp--fail "That buffer is gone")))
 
 (cl-defmethod xref-location-group ((place fc-lsp--place))
   "Give PLACE a group of its own, since grouping by file would lose the order."
-  (format "%d. %s" (fc-lsp--place-rank place) (fc-lsp--place-path place)))
+  (if (fc-lsp--group place)
+      (format "%s in %s" (fc-lsp--group place) (fc-lsp--place-path place))
+    (format "%d. %s" (fc-lsp--place-rank place) (fc-lsp--place-path place))))
 
 (cl-defmethod xref-location-line ((place fc-lsp--place))
   "Return the line of PLACE."
@@ -453,50 +562,99 @@ OPENED says that the server already has a version of it."
 
 (add-to-list 'completion-category-defaults '(fc-lsp-hit (styles substring)))
 
+(defconst fc-lsp--consult-file
+  (expand-file-name "fc-lsp-consult" (file-name-directory (or load-file-name buffer-file-name "")))
+  "The file that joins fc-lsp to Consult.")
+
+(defun fc-lsp--consult-p ()
+  "Return non-nil if Consult is to be used, and load it."
+  (and fc-lsp-use-consult
+       (require 'consult nil t)
+       (require 'fc-lsp-consult fc-lsp--consult-file)))
+
 (defun fc-lsp--table (rows)
   "Return a completion table of ROWS, in their order."
   (lambda (text predicate action)
     (if (eq action 'metadata)
-        '(metadata (category . fc-lsp-hit)
+        `(metadata (category . fc-lsp-hit)
+                   (group-function . ,(fc-lsp--grouping rows))
                    (display-sort-function . identity)
                    (cycle-sort-function . identity))
       (complete-with-action action rows text predicate))))
 
-(defun fc-lsp--prepare-minibuffer (job)
-  "Add our keys, and show the hits of JOB with what there is to say about them."
+(defun fc-lsp--fold-lines (&rest _)
+  "Show a query of many lines as one, so that the hits stay in view."
+  (remove-overlays nil nil 'fc-lsp-fold t)
+  (save-excursion
+    (save-match-data
+      (goto-char (minibuffer-prompt-end))
+      (when (re-search-forward "\n\\(?:.*\n\\)*" nil t)
+        (let ((fold (make-overlay (match-beginning 0) (match-end 0))))
+          (overlay-put fold 'fc-lsp-fold t)
+          (overlay-put fold 'display
+                       (propertize (format " [%d lines] " (count-lines (point-min) (point-max)))
+                                   'face 'shadow)))))))
+
+(defun fc-lsp--prepare-input ()
+  "Prepare the minibuffer for a query."
+  (add-hook 'after-change-functions #'fc-lsp--fold-lines nil t)
+  (fc-lsp--fold-lines))
+
+(defun fc-lsp--prepare-list (rows-function)
+  "Add our keys, and note any move among the rows that ROWS-FUNCTION gives.
+Each front-end has its own keys for that, so any key counts but an edit."
   (use-local-map (make-composed-keymap fc-lsp-hits-map (current-local-map)))
-  (when (eq completing-read-function #'completing-read-default)
-    ;; Other front-ends list candidates unasked, and set themselves up after this hook.
-    (let ((minibuffer (current-buffer)))
-      (run-at-time 0 nil (lambda ()
-                           (when (eq minibuffer (window-buffer (active-minibuffer-window)))
-                             (with-current-buffer minibuffer (fc-lsp--list-hits)))))))
-  (when-let* ((text (or (fc-lsp--job-failure job) (fc-lsp--notices job))))
+  (setq-local completions-group t)
+  (setq fc-lsp--moved nil fc-lsp--input (minibuffer-contents-no-properties))
+  (let (pressed)
+    (add-hook 'pre-command-hook (lambda () (setq pressed t)) nil t)
+    (add-hook 'post-command-hook
+              (lambda ()
+                (let ((text (minibuffer-contents-no-properties)))
+                  (setq fc-lsp--moved (and pressed (or (equal text fc-lsp--input)
+                                                       (assoc text (funcall rows-function)))))
+                  (unless fc-lsp--moved (setq fc-lsp--input text))))
+              nil t)))
+
+(defun fc-lsp--prepare-minibuffer (job rows)
+  "Show ROWS, the hits of JOB, with what there is to say about them."
+  (fc-lsp--prepare-list (lambda () rows))
+  ;; Other front-ends set themselves up after this hook.
+  (let ((minibuffer (current-buffer)))
+    (run-at-time 0 nil (lambda ()
+                         (when (eq minibuffer (window-buffer (active-minibuffer-window)))
+                           (with-current-buffer minibuffer (fc-lsp--list-hits))))))
+  (when-let* ((text (or (fc-lsp--job-failure job) (fc-lsp--notices (fc-lsp--job-result job)))))
     (run-at-time 0 nil #'fc-lsp--say text)))
 
 (defun fc-lsp--list-hits ()
   "Show the candidates, unless a completion front-end does."
-  (unless (seq-some (lambda (mode) (and (boundp mode) (symbol-value mode)))
-                    '(icomplete-mode vertico-mode))
-    (minibuffer-completion-help)))
+  (when (and (eq completing-read-function #'completing-read-default)
+             (not (seq-some (lambda (mode) (and (boundp mode) (symbol-value mode)))
+                            '(icomplete-mode vertico-mode))))
+    (let ((completion-show-inline-help nil) (ring-bell-function #'ignore))
+      (minibuffer-completion-help))))
 
 (defun fc-lsp--read-place (job input)
   "Read one of the hits of JOB, starting from INPUT.
 If JOB ends meanwhile, return what was typed instead."
-  (let* ((rows (mapcar (lambda (place) (cons (fc-lsp--row place) place)) (fc-lsp--places job)))
+  (let* ((rows (fc-lsp--rows job))
          (fc-lsp--choosing (cons job (1+ (minibuffer-depth))))
          (completion-ignore-case t)
          (completions-format 'one-column)
          (prompt (format "%s for %s: "
                          (if (memq job fc-lsp--running) "Local hits so far" "Hits")
                          (truncate-string-to-width
-                          (fc-lsp--printable (fc-lsp--job-title job)) 40 nil nil t)))
+                          (fc-lsp--printable (string-clean-whitespace (fc-lsp--job-title job)))
+                          40 nil nil t)))
+         (consult (fc-lsp--consult-p))
          (choice (catch 'fc-lsp--outdated
-                   (minibuffer-with-setup-hook (:append (lambda () (fc-lsp--prepare-minibuffer job)))
-                     (list (completing-read prompt (fc-lsp--table rows) nil t input t))))))
+                   (minibuffer-with-setup-hook
+                       (:append (lambda () (fc-lsp--prepare-minibuffer job rows)))
+                     (list (if consult
+                               (fc-lsp-consult-choose prompt rows input)
+                             (completing-read prompt (fc-lsp--table rows) nil t input t)))))))
     (cond ((consp choice) (cdr (or (assoc (car choice) rows) (car rows))))
-          ;; A whole row, left by moving through the list, would match nothing in the new one.
-          ((assoc choice rows) "")
           (t choice))))
 
 (defun fc-lsp--choose (job)
@@ -507,7 +665,7 @@ If JOB ends meanwhile, return what was typed instead."
     (cond ((fc-lsp--place-p outcome) (fc-lsp--jump outcome))
           ((not (stringp outcome)) (funcall outcome))
           ((memq job fc-lsp--running) (fc-lsp--say "No local hits.  Deep search goes on."))
-          (t (fc-lsp--say (concat "No hits.  " (fc-lsp--notices job)))))))
+          (t (fc-lsp--say (concat "No hits.  " (fc-lsp--notices (fc-lsp--job-result job))))))))
 
 (defun fc-lsp--with-last (action)
   "Call ACTION with the last search, after leaving the list of its hits."
@@ -516,35 +674,54 @@ If JOB ends meanwhile, return what was typed instead."
         (throw 'fc-lsp--instead (lambda () (funcall action job)))
       (funcall action job))))
 
+(defun fc-lsp--region ()
+  "Return the text of the region with its lines, or nil."
+  (and (use-region-p)
+       (string-trim (buffer-substring-no-properties (region-beginning) (region-end)))))
+
+(defun fc-lsp--suggestions ()
+  "Return the last search's follow-up terms, and the symbol at point."
+  (delq nil (append (and fc-lsp--last (plist-get (fc-lsp--job-result fc-lsp--last) :followUp))
+                    (list (thing-at-point 'symbol t)))))
+
 (defun fc-lsp--read-query (prompt &optional initial)
-  "Read a query with PROMPT, starting from INITIAL or the region.
-The symbol at point and the last search's follow-up terms are future history."
-  (let* ((follow-up (and fc-lsp--last (plist-get (fc-lsp--job-result fc-lsp--last) :followUp)))
-         (region (and (use-region-p)
-                      (string-clean-whitespace
-                       (buffer-substring-no-properties (region-beginning) (region-end)))))
-         (query (read-from-minibuffer
-                 prompt (or initial region) nil nil 'fc-lsp-history
-                 (delq nil (append follow-up (list (thing-at-point 'symbol t)))))))
-    (if (string-blank-p query) (fc-lsp--fail "Say what to look for") query)))
+  "Read a query with PROMPT, starting from INITIAL or the region."
+  (let ((initial (or initial (fc-lsp--region))) (suggestions (fc-lsp--suggestions)))
+    (minibuffer-with-setup-hook #'fc-lsp--prepare-input
+      (read-from-minibuffer prompt initial nil nil 'fc-lsp-history suggestions))))
+
+(defun fc-lsp--prompt (root &optional initial)
+  "Search the folder ROOT for what the user types, from INITIAL or the region."
+  (if (fc-lsp--consult-p)
+      (fc-lsp-consult-search root (or initial (fc-lsp--region)))
+    (fc-lsp--search root (fc-lsp--read-query "Search: " initial) nil)))
 
 ;;;; Commands
 
 ;;;###autoload
-(defun fc-lsp-search (query)
+(defun fc-lsp-search (&optional query)
   "Search this project for QUERY and go to one of the hits.
 QUERY is a question, a name or a quoted text.  It may hold filters,
-such as path:src, -path:tests, lang:go and in:docs.
+such as path:src, -path:tests, lang:go and in:docs.  Without it,
+ask for one; with Consult, search as it is typed.
 
 Among the hits, an empty input takes the best, and these keys work:
 \\{fc-lsp-hits-map}"
-  (interactive (list (fc-lsp--read-query "Search: ")))
-  (fc-lsp--search (fc-lsp--root) query nil))
+  (interactive)
+  (if query (fc-lsp--search (fc-lsp--root) query nil) (fc-lsp--prompt (fc-lsp--root))))
+
+;;;###autoload
+(defun fc-lsp-uses (name)
+  "List the lines that hold NAME, by kind: the region, or the symbol at point.
+With a prefix argument, ask for it."
+  (interactive (let ((name (or (fc-lsp--region) (thing-at-point 'symbol t))))
+                 (list (if (and name (not current-prefix-arg)) name (read-string "Uses of: " name)))))
+  (fc-lsp--run (fc-lsp--root) (concat "uses of " name) :fc/uses `(:name ,(fc-lsp--unicode name))))
 
 ;;;###autoload
 (defun fc-lsp-deep-search (query)
   "Search for QUERY as `fc-lsp-search' does, then let a remote model look too.
-This sends code to Windsurf, and asks before the first time.  The local
+This sends code to that model, and asks before the first time.  The local
 hits come at once.  Leaving them does not stop the search; `fc-lsp-cancel'
 does."
   (interactive (list (fc-lsp--read-query "Deep search: ")))
@@ -554,17 +731,17 @@ does."
 (defun fc-lsp-related (start end)
   "Find code like that from START to END: the region, or the code at point."
   (interactive (if (use-region-p) (list (region-beginning) (region-end)) (list (point) (point))))
-  (let ((file (or (fc-lsp--local-file) (fc-lsp--fail "Related code needs a buffer with a file"))))
+  (let ((uri (or (fc-lsp--document (fc-lsp--root))
+                 (fc-lsp--fail "Related code needs a buffer with a file"))))
     (cl-flet ((position (point)
                 (save-excursion
                   (goto-char point)
                   `( :line ,(1- (line-number-at-pos point t))
                      :character ,(- point (pos-bol))))))
       (fc-lsp--run (fc-lsp--root)
-                   (format "code like %s:%d"
-                           (file-name-nondirectory file) (line-number-at-pos start t))
+                   (format "code like %s:%d" (buffer-name) (line-number-at-pos start t))
                    :fc/related
-                   `( :textDocument (:uri ,(fc-lsp--uri file))
+                   `( :textDocument (:uri ,uri) :limit ,fc-lsp-limit
                       :range (:start ,(position start) :end ,(position end)))))))
 
 (defun fc-lsp-resume ()
@@ -581,7 +758,10 @@ does."
      (let ((default-directory (fc-lsp--job-root job)))
        (xref-show-xrefs
         (lambda ()
-          (mapcar (lambda (place) (xref-make (fc-lsp--summary place) place)) (fc-lsp--places job)))
+          (mapcar (lambda (place)
+                    (xref-make (string-trim (concat (fc-lsp--heading place) "  " (fc-lsp--code place)))
+                               place))
+                  (fc-lsp--places job)))
         nil)))))
 
 (defun fc-lsp-go-deep ()
@@ -598,9 +778,7 @@ does."
   (interactive)
   (fc-lsp--with-last
    (lambda (job)
-     (fc-lsp--search (fc-lsp--job-root job)
-                     (fc-lsp--read-query "Search: " (fc-lsp--job-query job))
-                     nil))))
+     (fc-lsp--prompt (fc-lsp--job-root job) (fc-lsp--job-query job)))))
 
 (defun fc-lsp-cancel ()
   "Cancel the running deep search."
@@ -614,10 +792,10 @@ does."
   "Say what is indexed, and why this buffer's file is or is not."
   (interactive)
   (let ((status (fc-lsp--call :fc/status (make-hash-table)))
-        (file (fc-lsp--local-file)))
+        (file (fc-lsp--document (fc-lsp--root))))
     ;; The answer about a file waits for indexing to end.
     (when (and file (equal (plist-get status :state) "ready"))
-      (setq status (fc-lsp--call :fc/status `(:uri ,(fc-lsp--uri file)))))
+      (setq status (fc-lsp--call :fc/status `(:uri ,file))))
     (message "%s" (mapconcat #'identity (plist-get status :sentences) "\n"))))
 
 ;;;###autoload
@@ -626,6 +804,12 @@ does."
   (interactive)
   (fc-lsp--call :workspace/executeCommand '(:command "fc.reindex"))
   (fc-lsp--say "Indexing again."))
+
+;;;###autoload
+(defun fc-lsp-allow ()
+  "Say what deep search sends from this project, and ask for consent to it."
+  (interactive)
+  (fc-lsp--say (plist-get (fc-lsp--call :fc/consent (make-hash-table)) :message)))
 
 ;;;###autoload
 (defun fc-lsp-revoke ()

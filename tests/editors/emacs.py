@@ -1,10 +1,12 @@
 """The real Emacs, typed at through its terminal and asked about its state through its socket."""
 
 import json
+import os
+from pathlib import Path
 
-from tests.editors.conftest import require
+from tests.editors.conftest import give_up, require
 from tests.editors.terminal import PROJECT
-from tests.editors.thin_clients import Editor, rows_on
+from tests.editors.thin_clients import Editor, documented, rows_on
 from tests.support.sandbox import write_files
 
 WITH_PACKAGE = f"(load {json.dumps(str(PROJECT / 'editors/emacs/fc-lsp.el'))} nil t)"
@@ -20,6 +22,16 @@ _LISTEN = """
 """
 
 
+def with_consult(*modes):
+    """FC_LSP_EMACS_PACKAGES names a folder that holds Consult, Vertico and Compat."""
+    folders = list(Path(os.environ.get("FC_LSP_EMACS_PACKAGES", os.devnull)).glob("*"))
+    if not folders:
+        give_up("set FC_LSP_EMACS_PACKAGES as .ci/emacs.sh does")
+    paths = "".join(f"(add-to-list 'load-path {json.dumps(str(folder))})" for folder in folders)
+    setup = '(autoload (quote vertico-mode) "vertico")' + "".join(f"({mode})" for mode in modes)
+    return paths + setup + WITH_PACKAGE + documented("emacs.md", "keymap-global-set")
+
+
 def eglot_with(command):
     """Eglot manages Python buffers with this server."""
     program = " ".join(map(json.dumps, command))
@@ -29,9 +41,9 @@ def eglot_with(command):
 
 
 class Emacs(Editor):
-    def __init__(self, box, *files, init=WITH_PACKAGE):
+    def __init__(self, box, *files, init=WITH_PACKAGE, **terminal):
         write_files(box.home / ".emacs.d", {"early-init.el": _QUIET, "init.el": init + _LISTEN})
-        super().__init__(box, [require("emacs"), "--no-site-file", "-nw", *files])
+        super().__init__(box, [require("emacs"), "--no-site-file", "-nw", *files], **terminal)
 
     def is_ready(self):
         return (self.box.home / "server/server").exists()
@@ -52,7 +64,7 @@ class Emacs(Editor):
         self.type(f"{query}\r")
 
     def hits(self, prompt):
-        """Source, title, path and line of the listed rows, from the top down, once the prompt shows."""
+        """Tag, title, path and line of the listed rows, from the top down, once the prompt shows."""
         self.wait_for(prompt)
         return list(self.until(lambda: rows_on(self.screen())).values())
 

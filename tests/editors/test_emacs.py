@@ -27,8 +27,8 @@ def test_searches_jumps_and_relates_beside_eglot(project, start):
     assert hits == rows_of(server.search(QUERY, limit=20))
     emacs.press("C-c", "C-e")
     emacs.wait_for("*xref*")
-    exported = re.findall(r"\d+\. (\S+)\n *(\d+): ?(local) (\S+)", emacs.get("(buffer-string)"))
-    assert [(source, title, path, int(line)) for path, line, source, title in exported] == hits
+    exported = re.findall(r"\d+\. (\S+)\n *(\d+): ?(?:(\S+)  )?", emacs.get("(buffer-string)"))
+    assert [("", title, path, int(line)) for path, line, title in exported] == hits
     emacs.type("nn")
     emacs.press("Tab")
     emacs.wait_for_cursor(*hits[1][2:])
@@ -51,7 +51,7 @@ def test_searches_jumps_and_relates_beside_eglot(project, start):
     emacs.quit()
     emacs.command("fc-lsp-resume")
     assert emacs.hits("Hits for code like refund.py:5") == related
-    emacs.type(" 2 local\t\r".replace(" ", "\x11 "))
+    emacs.type(f" 2 {related[1][1]}\t\r".replace(" ", "\x11 "))
     emacs.wait_for_cursor(*related[1][2:])
 
     emacs.press("M-,")
@@ -64,11 +64,11 @@ def test_searches_jumps_and_relates_beside_eglot(project, start):
 def test_searches_unsaved_text_until_it_is_dropped(start):
     emacs = start(START, init=WITH_PACKAGE + "(fido-vertical-mode)")
     emacs.type(f"{shared.UNSAVED}\r")
-    assert emacs.search("juggle_flamingos")[0] == ("local", "juggle_flamingos", START, 1)
+    assert emacs.search("juggle_flamingos")[0] == ("", "juggle_flamingos", START, 1)
     emacs.press("Enter")
     emacs.wait_for_cursor(START, 1, "def ")
     emacs.get('(progn (goto-char 1) (insert "# a stray byte: " (unibyte-string 255) "\\n") t)')
-    assert emacs.search("juggle flamingos")[0] == ("local", "juggle_flamingos", START, 2)
+    assert emacs.search("juggle flamingos")[0] == ("", "juggle_flamingos", START, 2)
 
     emacs.quit()
     emacs.get("(progn (revert-buffer t t) t)")
@@ -82,12 +82,13 @@ def test_deep_search_asks_then_updates_the_open_list(service, start):
     emacs.wait_for("unsaved edits included")
     emacs.type("no\r")
     assert emacs.hits(f"Hits for {QUERY}")
+    emacs.wait_for("Run `M-x fc-lsp-allow`")
     assert service.calls == []
 
     emacs.press("C-c", "C-d")
     emacs.wait_for("(yes or no)")
     emacs.type("yes\r")
-    assert {hit[0] for hit in emacs.hits("Local hits so far")} == {"local"}
+    assert {hit[0] for hit in emacs.hits("Local hits so far")} == {""}
     emacs.wait_for("[fc Deep search")
     release()
     emacs.until(lambda: shared.DEEP_HIT in sources_and_paths(rows_on(emacs.screen()).values()))
@@ -145,6 +146,40 @@ def test_starts_from_the_region_and_remembers(project, start):
     assert emacs.get("(vconcat fc-lsp-history)") == ["refund_amount fee lang:nonsense", "refund_amount fee"]
 
 
+def test_rows_uses_pasted_lines_and_settings(project, start):
+    emacs = start(START, init=WITH_PACKAGE + """(setq fc-lsp-settings '(:exclude ["net"]))""")
+    assert "src/net/retry.go" not in [row[2] for row in emacs.search("NextDelay refund")]
+    emacs.quit()
+    emacs.get("(setq fc-lsp-settings nil)")
+    emacs.search("NextDelay")
+    emacs.wait_for("1 Backoff.NextDelay func (b *Backoff) NextDelay() int { src/net/retry.go:9")
+    assert re.search(r"\x1b\[[\d;]+mNextDelay\x1b", emacs.screen("-e"))
+    emacs.quit()
+
+    emacs.press("C-e")
+    emacs.command("fc-lsp-uses")
+    assert len(emacs.hits("Hits for uses of Invoice")) == len(shared.USES)
+    assert re.findall("Definitions|Calls|References|Imports", emacs.screen()) == shared.GROUPS
+    emacs.quit()
+
+    emacs.command("fc-lsp-search")
+    emacs.wait_for("Search:")
+    emacs.paste(shared.TRACE)
+    emacs.wait_for("(most recent call last): [6 lines] TypeError")
+    emacs.press("Enter")
+    assert emacs.hits("Hits for Traceback") == rows_of(project.serve().search(shared.TRACE, limit=20))
+    assert emacs.get("(car fc-lsp-history)") == shared.TRACE
+    emacs.quit()
+
+    emacs.ask("switch-to-buffer", "sketch")
+    emacs.command("python-mode")
+    emacs.type(shared.UNSAVED)
+    emacs.ask("switch-to-buffer", "refund.py")
+    assert emacs.search("juggle flamingos")[0][2] == "untitled:sketch"
+    emacs.press("Enter")
+    emacs.until(lambda: emacs.get("(buffer-name)") == "sketch")
+
+
 def test_names_and_queries_stay_text(project, start):
     project.write(shared.AWKWARD)
     emacs = start()
@@ -154,7 +189,7 @@ def test_names_and_queries_stay_text(project, start):
     emacs.until(lambda: emacs.get("buffer-file-name") == str(project.root / shared.AWKWARD_NAME))
     emacs.type("un")
     emacs.ask("fc-lsp-search", "unpolish_meteorite")
-    emacs.wait_for("1 local unpolish_meteorite")
+    emacs.wait_for("1 unpolish_meteorite")
     assert not list(project.root.glob("ran*"))
 
 
@@ -173,6 +208,10 @@ def test_says_what_to_do_without_a_server_and_starts_it_again(installed, start):
     emacs.quit()
 
     emacs.until(lambda: "It is indexed" in emacs.get("(fc-lsp-status)"))
+    emacs.command("fc-lsp-allow")
+    emacs.wait_for("(yes or no)")
+    emacs.type("yes\r")
+    emacs.wait_for("is allowed here")
     for command, answer in [
         ("status", "Model: loaded"),
         ("reindex", "Indexing again."),

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.editors import thin_clients as shared
 from tests.editors.conftest import OTHER_SERVER, require
 from tests.editors.helix import Helix
 from tests.support.sandbox import write_files
@@ -119,6 +120,39 @@ def test_deep_search_needs_consent_and_typing_on_cancels_it(helix, service):
     helix.press("BSpace")
     service.wait_until(lambda: service.hangups)
     helix.until(lambda: [row[2] for row in helix.rows()[:1]] == ["src/net/retry.go"])
+
+
+def test_uses_and_pasted_lines(helix, server):
+    helix.type("4gg7l u")
+    helix.until(lambda: [row[1] for row in helix.rows()] == shared.USES)
+    helix.close_picker()
+
+    expected = rows_of(server.search(shared.TRACE))[:5]
+    helix.search("")
+    helix.paste(shared.TRACE)
+    helix.until(lambda: helix.rows()[:5] == expected)
+
+
+@pytest.mark.parametrize("folder", ["", "../home"])
+def test_searches_the_whole_repository_and_shows_where(project, server, folder):
+    deep = "services/payments/internal/gateways/stripe/webhooks/verification.go"
+    project.write(
+        {
+            "services/web/go.mod": "module web\n",
+            "services/web/main.go": "package main\n",
+            "lib/a.go": "package a\nfunc LaunchZeppelinAfterTheWeatherReportHasBeenCheckedTwice() {}\n",
+            deep: "package b\nfunc VerifyMeteoriteSignature() {}\n",
+        }
+    )
+    assert project.run("setup", "helix", "--write").returncode == 0
+    with closing(Helix(project, project.root / "services/web/main.go", (150, 30), folder)) as helix:
+
+        def lists(row):
+            return re.search(rf"│ > function +{row}", helix.screen())
+
+        helix.until(lambda: helix.glimpse("launch zeppelin", lambda: lists(r"LaunchZeppelin\S+ .*lib/a.go")))
+        helix.search("meteorite signature")
+        helix.until(lambda: lists(r"VerifyMeteorite\S+ +….*webhooks/verification.go"))
 
 
 def test_setup_keeps_helixs_own_servers(project, server):

@@ -24,7 +24,8 @@ QUERIES = [
     "reload changed constants",
 ]
 KEY_MILLISECONDS = 100
-SETTLE_SECONDS = 1
+# Shorter than the pause after which the picker refines.
+SETTLE_SECONDS = 0.19
 INDEXING_ROUNDS = 3
 
 _RECORD = """() => {
@@ -63,7 +64,7 @@ def while_indexing(code: vscode.Workbench, cache: Path) -> list[float]:
     code.open_picker()
     times = []
     for query in itertools.takewhile(lambda _: code.is_indexing(), itertools.cycle(QUERIES)):
-        had_hits = any(place.endswith("local") for _, place in code.rows())
+        had_hits = any(":" in label + place for label, place in code.rows()[:1])
         code.input.fill(query)
         time.sleep(KEY_MILLISECONDS / 1000)
         if had_hits:
@@ -74,7 +75,7 @@ def while_indexing(code: vscode.Workbench, cache: Path) -> list[float]:
 
 
 def when_ready(code: vscode.Workbench) -> list[float]:
-    """A query whose last letter leaves the list as it was gives no time."""
+    """A query whose last letter leaves the list as it was gives no time. The refined order is left out."""
     code.open_picker()
     times = []
     for query in QUERIES:

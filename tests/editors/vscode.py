@@ -28,10 +28,12 @@ SETTINGS = {
     "git.enabled": False,
     "json.schemaDownload.enable": False,
     "remote.autoForwardPorts": False,
+    "security.workspace.trust.startupPrompt": "never",
+    "security.workspace.trust.enabled": False,
     "telemetry.telemetryLevel": "off",
     "typescript.disableAutomaticTypeAcquisition": True,
 }
-_OFFLINE_SERVER = ["--disable-telemetry", "--disable-update-check", "--disable-workspace-trust", "--disable-proxy"]
+_OFFLINE_SERVER = ["--disable-telemetry", "--disable-update-check", "--disable-proxy"]
 _OFFLINE_BROWSER = [
     *("--disable-gpu", "--disable-quic", "--no-first-run"),
     *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
@@ -42,6 +44,9 @@ _TREE_ROWS = ".part.panel .monaco-list-row"
 _READ_ROWS = """rows => rows
     .sort((a, b) => a.dataset.index - b.dataset.index)
     .map(row => [".label-name", ".label-description"].map(part => row.querySelector(part)?.textContent ?? ""))"""
+_READ_TOP_LINES = (
+    """lines => lines.map(line => [line.getBoundingClientRect().top, line.textContent]).sort((a, b) => a[0] - b[0])"""
+)
 
 
 def link_server(home):
@@ -73,8 +78,9 @@ def workbench(home, env, settings=None, size=(1200, 900), scale=1):
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_OFFLINE_BROWSER)
         stack.callback(browser.close)
         page = browser.new_page(viewport={"width": size[0], "height": size[1]}, device_scale_factor=scale)
+        page.context.grant_permissions(["clipboard-read", "clipboard-write"])
         url = eventually(lambda: re.search(r"listening on (http://\S+)", log.read_text()))[1]
-        yield Workbench(page, url, server)
+        yield Workbench(page, url, server, data / "User/settings.json")
 
 
 def _kill_tree(parent):
@@ -85,14 +91,15 @@ def _kill_tree(parent):
 
 
 class Workbench:
-    def __init__(self, page, url, process):
+    def __init__(self, page, url, process, settings_file):
+        self._settings_file, self._settings = settings_file, json.loads(settings_file.read_text())
         self.page, self._url, self._process = page, url, process
-        self._origin = None
         self.input = page.locator(".quick-input-box input")
         self.status_item = page.locator("[id='fc-lsp.fc-lsp.status']")
 
     def open_folder(self, folder):
-        self.page.goto(f"{self._url}?{urlencode({'folder': folder})}")
+        """Or a `.code-workspace` file."""
+        self.page.goto(f"{self._url}?{urlencode({'folder' if folder.is_dir() else 'workspace': folder})}")
         self.status_item.wait_for(timeout=90_000)
 
     def press(self, *keys):
@@ -112,14 +119,15 @@ class Workbench:
         self.expect(self.cursor, (Path(path).name, line, column))
 
     def open_picker(self):
-        self._origin = self.cursor()
         self.status_item.click()
-        eventually(lambda: self.picker_title().startswith("Search Code"))
+        eventually(self.is_picking)
+
+    def is_picking(self):
+        return self.page.locator(".quick-input-widget:visible").get_by_label("Keep Results").count() > 0
 
     def close_picker(self):
-        """Waits for the preview to be undone, which moves the focus."""
         self.press("Escape")
-        self.expect(self.cursor, self._origin)
+        self.expect(self.is_picking, False)
 
     def search(self, query):
         self.open_picker()
@@ -138,6 +146,35 @@ class Workbench:
     def active_row(self):
         return self._rows(f"{_PICKER_ROWS}.focused")
 
+    def marked_words(self):
+        """In the picker, or else in the tree."""
+        return self.page.locator(f":is({_PICKER_ROWS}, {_TREE_ROWS}) .highlight:visible").all_text_contents()
+
+    def groups(self):
+        return self.page.locator(".quick-input-list-separator:visible").all_text_contents()
+
+    def lines(self):
+        """The height on the page and the text of each line that the editors show, from the top down."""
+        lines = self.page.locator(".editor-instance .view-line:visible").evaluate_all(_READ_TOP_LINES)
+        return [(top, text.replace("\N{NO-BREAK SPACE}", " ")) for top, text in lines]
+
+    def shows(self, text):
+        return any(text in line for _, line in self.lines())
+
+    def appearance(self):
+        """All that a search must leave as it was."""
+        tabs = self.page.locator(".tab").evaluate_all("tabs => tabs.map(tab => tab.ariaLabel + tab.ariaSelected)")
+        cursors = self.page.locator("[id='status.editor.selection']").all_text_contents()
+        focus = self.page.evaluate("() => document.activeElement.closest('.part')?.id")
+        return tabs, cursors, focus, self.lines()
+
+    def set_settings(self, settings):
+        """The user's, on top of those that the window began with."""
+        self._settings_file.write_text(json.dumps(self._settings | settings))
+
+    def dialog(self):
+        return self.page.locator(".monaco-dialog-box")
+
     def tree_rows(self):
         return self._rows(_TREE_ROWS)
 
@@ -145,7 +182,7 @@ class Workbench:
         self.page.locator(f"{_PICKER_ROWS}:visible, {_TREE_ROWS}").filter(has_text=text).first.click()
 
     def click_button(self, label):
-        self.page.locator(".quick-input-titlebar").get_by_label(label).click()
+        self.page.locator(".quick-input-widget").get_by_label(label).click()
 
     def _rows(self, selector):
         rows = self.page.locator(f"{selector}:visible").evaluate_all(_READ_ROWS)
@@ -167,7 +204,7 @@ class Workbench:
         return self.page.locator(".notification-toast").filter(has_text=text)
 
     def answer(self, text, button):
-        self.toast(text).get_by_role("button", name=button, exact=True).click()
+        self.toast(text).or_(self.dialog().filter(has_text=text)).get_by_role("button", name=button, exact=True).click()
 
     def expect(self, read, wanted):
         with suppress(AssertionError):
@@ -179,6 +216,6 @@ class Workbench:
         found = []
         for process in self._process.children(recursive=True):
             with suppress(psutil.NoSuchProcess):
-                if any(Path(argument).name == "fc-lsp" for argument in process.cmdline()[:2]):
+                if any(Path(argument).name in ("fc-lsp", "fc_lsp") for argument in process.cmdline()[:4]):
                     found.append(process)
         return found

@@ -35,9 +35,14 @@ export class DeepSearch {
     void this.results.add(search, "searching…");
     const options = { location: vscode.ProgressLocation.Notification, title: "Deep search", cancellable: true };
     try {
-      search.result = await vscode.window.withProgress(options, (progress, button) => {
+      search.result = await vscode.window.withProgress(options, async (progress, button) => {
         button.onCancellationRequested(() => job.cancel());
-        return this.request(search, progress, job.token);
+        this.server.consent = undefined;
+        const result = await this.request(search, progress, job.token);
+        // The server waits only so long for an answer, but the question stays.
+        const isRefused = result.notices.some((notice) => notice.code === "FC_CONSENT_REQUIRED");
+        const isAllowed = isRefused && (await Promise.resolve<boolean | undefined>(this.server.consent));
+        return isAllowed ? this.request(search, progress, job.token) : result;
       });
       const { hits, notices } = search.result;
       this.results.update(search, `${hits.filter((hit) => hit.source === "remote").length} deep`);

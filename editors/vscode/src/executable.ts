@@ -9,8 +9,8 @@ const USUAL_FOLDERS = [join(homedir(), ".local", "bin"), "/opt/homebrew/bin", "/
 
 export class MissingServer extends Error {}
 
-export async function findProgram(name: string, ...lastFolders: string[]): Promise<string | null> {
-  const folders = [...(process.env.PATH ?? "").split(delimiter), ...USUAL_FOLDERS, ...lastFolders];
+export async function findProgram(name: string, ...firstFolders: string[]): Promise<string | null> {
+  const folders = [...firstFolders, ...(process.env.PATH ?? "").split(delimiter), ...USUAL_FOLDERS];
   for (const folder of folders.filter(isAbsolute)) {
     const found = await which(join(folder, name), { nothrow: true });
     if (found) return found;
@@ -18,24 +18,31 @@ export async function findProgram(name: string, ...lastFolders: string[]): Promi
   return null;
 }
 
+/** The setting has machine scope, so VS Code ignores a workspace's value. */
+export function chosenPath(): string {
+  return workspace.getConfiguration("fc-lsp").get("path", "").trim();
+}
+
 export async function findServer(context: ExtensionContext): Promise<string> {
-  // The setting has machine scope, so VS Code ignores a workspace's value.
-  const chosen = workspace.getConfiguration("fc-lsp").get("path", "").trim();
+  const chosen = chosenPath();
   if (chosen) {
     const path = chosen.replace(/^~(?=[/\\])/, homedir);
     const found = isAbsolute(path) && (await which(path, { nothrow: true }));
     if (!found) throw new MissingServer(`The setting fc-lsp.path is not the absolute path of a program: ${chosen}`);
     return found;
   }
-  const found = await findProgram("fc-lsp", ownEnvironment(context).scripts);
+  const found = await findProgram("fc-lsp", scriptsOf(ownEnvironment(context)));
   if (!found)
     throw new MissingServer("The fc-lsp server is not installed. Install it, or give its path in fc-lsp.path.");
   return found;
 }
 
-/** The virtual environment of "Install Server". Each version of the extension has its own. */
-export function ownEnvironment(context: ExtensionContext): { root: string; scripts: string } {
+/** A link to the virtual environment of "Install Server". Each version of the extension has its own. */
+export function ownEnvironment(context: ExtensionContext): string {
   const { version } = context.extension.packageJSON as { version: string };
-  const root = join(context.globalStorageUri.fsPath, "server", version);
-  return { root, scripts: join(root, process.platform === "win32" ? "Scripts" : "bin") };
+  return join(context.globalStorageUri.fsPath, "server", version);
+}
+
+export function scriptsOf(environment: string): string {
+  return join(environment, process.platform === "win32" ? "Scripts" : "bin");
 }

@@ -1,19 +1,19 @@
 // Installs the copy of the server that is packaged with the extension.
 import { execFile } from "node:child_process";
-import { mkdir, rm } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { mkdir, readdir, readlink, rm, symlink } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { type ExtensionContext, type LogOutputChannel, ProgressLocation, window } from "vscode";
-import { findProgram, ownEnvironment } from "./executable";
+import { findProgram, ownEnvironment, scriptsOf } from "./executable";
 
 type Run = (program: string, ...args: string[]) => Promise<void>;
 
 const PYTHONS = ["python3", "python", "py", "python3.13", "python3.12", "python3.11"];
 
-/** False if the user cancelled. */
+/** False if the user cancelled. The environment is made beside the old one, and linked to once it works. */
 export function install(context: ExtensionContext, log: LogOutputChannel): Thenable<boolean> {
-  const { root, scripts } = ownEnvironment(context);
-  const [cwd, python, source] = [dirname(root), join(scripts, "python"), context.asAbsolutePath("dist/server")];
+  const link = ownEnvironment(context);
+  const [cwd, root, source] = [dirname(link), `${link}-${Date.now()}`, context.asAbsolutePath("dist/server")];
   const options = { location: ProgressLocation.Notification, title: "Installing fc-lsp", cancellable: true };
   return window.withProgress(options, async (_, token) => {
     const abort = new AbortController();
@@ -23,7 +23,6 @@ export function install(context: ExtensionContext, log: LogOutputChannel): Thena
       const { stdout, stderr } = await promisify(execFile)(program, args, { cwd, signal: abort.signal });
       log.info(stdout + stderr);
     };
-    await rm(cwd, { recursive: true, force: true });
     await mkdir(cwd, { recursive: true });
     const uv = await findProgram("uv");
     const base = uv ?? (await findPython(run));
@@ -33,8 +32,11 @@ export function install(context: ExtensionContext, log: LogOutputChannel): Thena
         await run(uv, "pip", "install", "--python", root, source);
       } else {
         await run(base, "-m", "venv", root);
-        await run(python, "-m", "pip", "install", source);
+        await run(join(scriptsOf(root), "python"), "-m", "pip", "install", source);
       }
+      await run(join(scriptsOf(root), "fc-lsp"), "--version");
+      await rm(link, { recursive: true, force: true });
+      await symlink(root, link, "junction");
       return true;
     } catch (error) {
       await rm(root, { recursive: true, force: true, maxRetries: 3 });
@@ -43,6 +45,14 @@ export function install(context: ExtensionContext, log: LogOutputChannel): Thena
       throw new Error("Installing fc-lsp failed. The log has the installer's output.", { cause: error });
     }
   });
+}
+
+export async function removeOldInstalls(context: ExtensionContext): Promise<void> {
+  const link = ownEnvironment(context);
+  const inUse = [link, resolve(await readlink(link))];
+  const all = (await readdir(dirname(link))).map((name) => join(dirname(link), name));
+  // Windows keeps one that another window still runs.
+  await Promise.allSettled(all.filter((path) => !inUse.includes(path)).map((path) => rm(path, { recursive: true })));
 }
 
 async function findPython(run: Run): Promise<string> {

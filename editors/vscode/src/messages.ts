@@ -1,11 +1,12 @@
 // Notifications. Those of a failure have buttons for what to do about it.
 import { commands, window } from "vscode";
-import { MissingServer } from "./executable";
+import { chosenPath, MissingServer } from "./executable";
 import { ServerDied } from "./server";
 import { inert, messageOf } from "./text";
 
 const INSTALL = { title: "Install", command: "fc-lsp.install", args: [] };
 const SET_PATH = { title: "Set Path", command: "workbench.action.openSettings", args: ["fc-lsp.path"] };
+const CLEAR_PATH = { title: "Clear Setting", command: "fc-lsp.forgetPath", args: [] };
 const SHOW_LOG = { title: "Show Log", command: "fc-lsp.showLog", args: [] };
 
 /** Without a button, VS Code would cut the message to one line. */
@@ -15,7 +16,13 @@ export function tell(message: string): void {
 
 export function report(error: unknown): void {
   if (error instanceof ServerDied) return;
-  void offer(messageOf(error), ...(error instanceof MissingServer ? [INSTALL, SET_PATH] : [SHOW_LOG]));
+  if (!(error instanceof MissingServer)) void offer(messageOf(error), SHOW_LOG);
+  // The setting would win over an install.
+  else void offer(messageOf(error), chosenPath() ? CLEAR_PATH : INSTALL, SET_PATH);
+}
+
+export function reportUnusedInstall(): void {
+  void offer("fc-lsp is installed, but the setting fc-lsp.path names another program.", CLEAR_PATH, SET_PATH);
 }
 
 export function reportDeath(): void {

@@ -1,84 +1,49 @@
-// Shows hits in the editor: for good, or for as long as a picker is open.
+// Where a hit is now, and going there.
 import * as vscode from "vscode";
-import type { Range } from "vscode-languageclient/node";
 import type { Hit } from "./protocol";
 
-/** Opening a file for every list that flashes by would slow typing down. */
-const PREVIEW_DELAY_MS = 150;
-const LINES_BEFORE_CURSOR = 8;
-
-function rangeOf({ start, end }: Range): vscode.Range {
-  return new vscode.Range(start.line, start.character, end.line, end.character);
+export interface Target {
+  document: vscode.TextDocument;
+  cursor: vscode.Position;
 }
 
-/** The arguments of `vscode.open` that put the cursor on a hit. */
-export function target(hit: Hit): [vscode.Uri, vscode.TextDocumentShowOptions] {
-  const { start } = rangeOf(hit.selectionRange);
-  return [vscode.Uri.parse(hit.location.uri), { selection: new vscode.Range(start, start) }];
-}
-
-function tabs(): vscode.Tab[] {
-  return vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-}
-
-function uriOf(tab: vscode.Tab): string | undefined {
-  return tab.input instanceof vscode.TabInputText ? tab.input.uri.toString() : undefined;
-}
-
-export class Preview {
-  private readonly origin = vscode.window.activeTextEditor;
-  private readonly selection = this.origin?.selection;
-  private readonly visible = this.origin?.visibleRanges[0];
-  private readonly alreadyOpen = new Set(tabs().map(uriOf));
-  private readonly previewed = new Set<string | undefined>();
-  private readonly highlight = vscode.window.createTextEditorDecorationType({
-    backgroundColor: new vscode.ThemeColor("editor.rangeHighlightBackground"),
-    isWholeLine: true,
-  });
-  private timer?: NodeJS.Timeout;
-  private showing = Promise.resolve();
-
-  show(hit: Hit | undefined): void {
-    clearTimeout(this.timer);
-    if (!hit) return;
-    this.timer = setTimeout(() => {
-      // A file that cannot be shown is reported if the user chooses it.
-      this.showing = this.showing.then(() => this.reveal(hit)).catch(() => undefined);
-    }, PREVIEW_DELAY_MS);
+export async function targetOf(hit: Hit): Promise<Target> {
+  const uri = vscode.Uri.parse(hit.location.uri);
+  const { start, end } = hit.selectionRange;
+  if (hit.cell && hit.cellLine) {
+    const { document } = (await vscode.workspace.openNotebookDocument(uri)).cellAt(hit.cell - 1);
+    const line = document.lineAt(Math.min(hit.cellLine, document.lineCount) - 1);
+    // The hit's columns are those of the notebook's JSON.
+    const column = line.text.indexOf(hit.line.slice(start.character, end.character));
+    return { document, cursor: line.range.start.translate(0, Math.max(0, column)) };
   }
+  const document = await vscode.workspace.openTextDocument(uri);
+  return { document, cursor: new vscode.Position(lineOf(hit, document), start.character) };
+}
 
-  /** Leaves the last previewed file in front. */
-  async end(): Promise<void> {
-    clearTimeout(this.timer);
-    await this.showing;
-    this.highlight.dispose();
-  }
-
-  /** Puts the editor back as it was, so that Go Back from a chosen hit returns there and not to a preview. */
-  async undo(): Promise<void> {
-    await this.end();
-    if (!this.previewed.size) return;
-    if (this.origin) {
-      const options = { viewColumn: this.origin.viewColumn, selection: this.selection };
-      const editor = await vscode.window.showTextDocument(this.origin.document, options);
-      if (this.visible) editor.revealRange(this.visible);
+/** The nearest line that holds the hit's text, since the file may have changed after the search. */
+export function lineOf(hit: Hit, document: vscode.TextDocument): number {
+  const last = document.lineCount - 1;
+  const expected = Math.min(hit.selectionRange.start.line, last);
+  for (let distance = 0; distance <= last; distance++) {
+    for (const line of [expected + distance, expected - distance]) {
+      if (line >= 0 && line <= last && document.lineAt(line).text === hit.line) return line;
     }
-    const opened = tabs().filter((tab) => this.previewed.has(uriOf(tab)) && !this.alreadyOpen.has(uriOf(tab)));
-    await vscode.window.tabGroups.close(
-      opened.filter((tab) => !tab.isDirty),
-      true,
-    );
-    this.previewed.clear();
   }
+  return expected;
+}
 
-  private async reveal(hit: Hit): Promise<void> {
-    const [uri] = target(hit);
-    this.previewed.add(uri.toString());
-    const editor = await vscode.window.showTextDocument(uri, { preview: true, preserveFocus: true });
-    editor.setDecorations(this.highlight, [rangeOf(hit.location.range)]);
-    // The picker covers the upper half of the editor, so the hit should start below the middle.
-    const top = Math.max(hit.location.range.start.line, hit.selectionRange.start.line - LINES_BEFORE_CURSOR);
-    const middle = Math.max(0, top - 2);
-    editor.revealRange(new vscode.Range(middle, 0, middle, 0), vscode.TextEditorRevealType.InCenter);
-  }
+export async function show({ document, cursor }: Target, options: vscode.TextDocumentShowOptions): Promise<void> {
+  const selected = { ...options, selection: new vscode.Range(cursor, cursor) };
+  // As a text document, a cell would open in a tab of its own.
+  if (document.uri.scheme === "vscode-notebook-cell")
+    await vscode.commands.executeCommand("vscode.open", document.uri, selected);
+  else await vscode.window.showTextDocument(document, selected);
+}
+
+/** The file in front, whatever kind of editor shows it. */
+export function activeUri(): vscode.Uri | undefined {
+  const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input as
+    { uri?: vscode.Uri; modified?: vscode.Uri } | undefined;
+  return input?.uri ?? input?.modified;
 }

@@ -3,24 +3,29 @@ import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import { ErrorCodes, ResponseError } from "vscode-languageclient/node";
 import type { History } from "./history";
-import { Preview, target } from "./navigation";
 import { report } from "./messages";
+import { narrow } from "./narrowing";
+import { show, targetOf } from "./navigation";
+import { withPastedLines } from "./pasting";
+import { Preview } from "./preview";
+import { createList, type Item, itemsOf } from "./quickpick";
 import type { Results } from "./results";
 import { infoRow, queryRow, type Row, rowsOf, type Search } from "./rows";
 import type { Server } from "./server";
 import { inert } from "./text";
 
-type Item = Row & vscode.QuickPickItem;
-
-const TITLE = "Search Code";
+const PLACEHOLDER = "Describe the code, or name it. Narrow with path:src, -path:tests, lang:go or in:docs";
 const REFRESH_WHILE_INDEXING_MS = 500;
+const TYPING_PAUSE_MS = 200;
 const SLOW_ANSWER_MS = 200;
-const DEEP = button("telescope", `Deep Search (${process.platform === "darwin" ? "Cmd" : "Ctrl"}+Enter)`);
-const KEEP = button("list-tree", "Keep Results in the Panel");
+/** Beside the input, the buttons need no title bar, which would cover one more line of the preview. */
+const INLINE = { location: 2 };
+const DEEP = button("telescope", `Deep Search (${process.platform === "darwin" ? "Cmd" : "Ctrl"}+Enter)`, INLINE);
+const KEEP = button("list-tree", "Keep Results in the Panel", INLINE);
 const BESIDE = button("split-horizontal", "Open to the Side");
 
-function button(icon: string, tooltip: string): vscode.QuickInputButton {
-  return { iconPath: new vscode.ThemeIcon(icon), tooltip };
+function button(icon: string, tooltip: string, more = {}): vscode.QuickInputButton {
+  return { iconPath: new vscode.ThemeIcon(icon), tooltip, ...more };
 }
 
 function isIndexing(search: Search | undefined): boolean {
@@ -28,11 +33,16 @@ function isIndexing(search: Search | undefined): boolean {
 }
 
 export class Picker {
-  private readonly pick = vscode.window.createQuickPick<Item>();
+  private readonly pick = createList();
   private readonly preview = new Preview();
+  /** A list that typing narrows, in place of searching. */
+  private readonly fixed?: Search;
   private shown?: Search;
+  /** The typed text that the rows belong to. */
+  private answered?: string;
   private asking?: Promise<void>;
-  private refresh?: NodeJS.Timeout;
+  private improving?: vscode.Disposable;
+  private hasMoved = false;
   private hidden = false;
   private typed: string;
 
@@ -45,24 +55,25 @@ export class Picker {
     activeRow = 0,
   ) {
     const pick = this.pick;
-    pick.title = TITLE;
-    pick.placeholder = "Describe the code, or name it. Narrow with path:src, -path:tests, lang:go or in:docs";
+    this.fixed = typeof start !== "string" && start.request ? start : undefined;
+    pick.placeholder = this.fixed ? `${inert(this.fixed.title)}. Type words or filters to narrow` : PLACEHOLDER;
     pick.buttons = [DEEP, KEEP];
     pick.value = this.typed = typeof start === "string" ? start : (start.query ?? "");
-    // Otherwise rows whose label holds the typed text move to the top. The property is not yet in the stable API.
-    Reflect.set(pick, "sortByLabel", false);
-    pick.onDidChangeValue((value) => this.setQuery(value));
-    pick.onDidChangeActive(([item]) => this.preview.show(item?.hit));
+    pick.onDidChangeValue((value) => this.edit(value).catch(report));
+    pick.onDidChangeActive(([item]) => {
+      this.hasMoved ||= this.activeRow() > 0;
+      this.preview.show(item?.hit);
+    });
     pick.onDidAccept(() => this.accept().catch(report));
     pick.onDidTriggerItemButton(({ item }) => this.choose(item, vscode.ViewColumn.Beside).catch(report));
     pick.onDidTriggerButton((pressed) =>
       pressed === DEEP ? vscode.commands.executeCommand("fc-lsp.deepSearch") : this.keep().catch(report),
     );
-    // After a click elsewhere the focus must stay there. Escape has a key binding that also undoes the preview.
-    pick.onDidHide(() => this.hide());
-    if (typeof start !== "string") this.showSearch(start, activeRow);
+    pick.onDidHide(() => this.close());
+    if (typeof start === "string") this.ask();
+    else this.showSearch(start, this.query, activeRow);
     // Files may have changed since a typed search was made.
-    if (typeof start === "string" || start.title === start.query) this.ask();
+    if (typeof start !== "string" && start.title === start.query) this.improve(0);
     void vscode.commands.executeCommand("setContext", "fc-lsp.picking", true);
     pick.show();
   }
@@ -75,36 +86,38 @@ export class Picker {
     return !this.hidden;
   }
 
-  /** Hides the picker and puts the editor back as it was. */
-  close(): Promise<void> {
-    this.hide();
-    return this.preview.undo();
-  }
-
-  private hide(): void {
-    if (this.hidden) return;
+  /** The preview goes first, so that VS Code can give the focus back to whatever had it. */
+  async close(): Promise<void> {
+    if (this.hidden) return this.preview.end();
     this.hidden = true;
-    clearTimeout(this.refresh);
+    this.improving?.dispose();
     if (this.shown) this.history.add(this.shown, this.activeRow());
     void vscode.commands.executeCommand("setContext", "fc-lsp.picking", false);
-    void this.preview.end();
-    this.pick.dispose();
+    await this.preview.end().finally(() => this.pick.dispose());
+  }
+
+  private async edit(value: string): Promise<void> {
+    const before = this.typed;
+    this.setQuery(value);
+    const mended = await withPastedLines(before, value);
+    if (mended && this.typed === value && !this.hidden) this.setQuery((this.pick.value = mended));
   }
 
   private setQuery(value: string): void {
     if (value === this.typed) return;
     this.typed = value;
+    this.hasMoved = false;
     this.preview.show(undefined);
     this.ask();
   }
 
   /** One request at a time, each for the newest text: there is no delay to wait out, and no queue can build up. */
   private ask(): void {
-    clearTimeout(this.refresh);
+    this.improving?.dispose();
     this.asking ??= this.catchUp()
       .catch((error: unknown) => {
         report(error);
-        this.hide();
+        return this.close();
       })
       .finally(() => (this.asking = undefined));
   }
@@ -112,79 +125,106 @@ export class Picker {
   private async catchUp(): Promise<void> {
     // Each change to the picker is a message to the window and a redraw there, so a quick answer shows no progress.
     const slow = setTimeout(() => (this.pick.busy = true), SLOW_ANSWER_MS);
-    let query;
-    do {
-      query = this.query;
-      await this.answer(query);
-    } while (query !== this.query && !this.hidden);
-    clearTimeout(slow);
-    const indexing = isIndexing(this.shown);
-    if (this.pick.busy !== indexing) this.pick.busy = indexing;
-    if (indexing && !this.hidden) this.refresh = setTimeout(() => this.ask(), REFRESH_WHILE_INDEXING_MS);
+    try {
+      do await this.answer(this.query);
+      while (this.answered !== this.query && !this.hidden);
+    } finally {
+      clearTimeout(slow);
+    }
+    if (this.pick.busy) this.pick.busy = false;
+    if (this.shown?.query && !this.shown.result.refined) this.improve(TYPING_PAUSE_MS);
   }
 
   private async answer(query: string): Promise<void> {
-    if (!query) {
-      this.showRows(this.history.queries.map((earlier) => queryRow(earlier, "history", "earlier")));
+    if (!query && !this.fixed) {
+      const earlier = this.history.queries.map((each) => queryRow(each, "history", "earlier"));
+      this.showRows(earlier, query);
       // Indexing can begin while the user thinks.
       await this.server.client();
       return;
     }
     try {
-      const search = { title: query, query, result: await this.server.search("fc/search", { query }) };
-      if (isDeepStrictEqual(search.result, this.shown?.result) && this.shown?.title === this.shown?.query) {
-        // Redrawing the list is the dearest part of a keystroke.
-        this.shown = search;
-        this.preview.show(this.hidden ? undefined : search.result.hits[this.activeRow()]);
-        return;
-      }
-      this.showSearch(search, query === this.shown?.query ? this.activeRow() : 0);
+      this.showSearch(await (this.fixed ? narrow(this.server, this.fixed, query) : this.search(query)), query);
     } catch (error) {
       if (!(error instanceof ResponseError && error.code === ErrorCodes.InvalidParams)) throw error;
       // Such as a filter that is half typed.
-      this.showRows([infoRow(error.message)]);
+      this.showRows([infoRow(error.message)], query);
     }
   }
 
-  private showSearch(search: Search, activeRow: number): void {
-    this.showRows(rowsOf(search.result), search);
-    // The list itself activates its first row.
-    if (activeRow > 0) this.pick.activeItems = this.pick.items.slice(activeRow, activeRow + 1);
-    this.preview.show(this.hidden ? undefined : search.result.hits[activeRow]);
+  private async search(query: string, refine = false, token?: vscode.CancellationToken): Promise<Search> {
+    return { title: query, query, result: await this.server.search("fc/search", { query, refine }, token) };
   }
 
-  private showRows(rows: Row[], search?: Search): void {
+  /** Asks again, for the hits that indexing has added or else for the refined order, until the user types or moves. */
+  private improve(delay: number): void {
+    const job = new vscode.CancellationTokenSource();
+    const [query, refine] = [this.query, !isIndexing(this.shown)];
+    const askAgain = async () => {
+      if (this.hasMoved || this.hidden) return;
+      const search = await this.search(query, refine, job.token);
+      if (this.hasMoved || job.token.isCancellationRequested) return;
+      this.showSearch(search, query);
+      if (!refine) this.improve(0);
+    };
+    // The rows that are there stand if this fails.
+    const timer = setTimeout(() => void askAgain().catch(() => undefined), refine ? delay : REFRESH_WHILE_INDEXING_MS);
+    this.improving = new vscode.Disposable(() => {
+      clearTimeout(timer);
+      job.cancel();
+    });
+  }
+
+  private showSearch(search: Search, query: string, activeRow = 0): void {
+    // Redrawing the list is the dearest part of a keystroke.
+    if (isDeepStrictEqual({ ...search.result, refined: 0 }, { ...this.shown?.result, refined: 0 })) {
+      [this.shown, this.answered] = [search, query];
+      this.preview.show(this.rows()[this.activeRow()]?.hit);
+      return;
+    }
+    this.showRows(rowsOf(search.result), query, search);
+    this.hasMoved = activeRow > 0;
+    // The list itself activates its first row.
+    if (this.hasMoved) this.pick.activeItems = this.rows().slice(activeRow, activeRow + 1);
+    this.preview.show(search.result.hits[activeRow]);
+  }
+
+  private showRows(rows: Row[], query: string, search?: Search): void {
     if (this.hidden) return;
-    this.shown = search;
-    const title = search && search.title !== search.query ? inert(search.title) : TITLE;
+    [this.shown, this.answered] = [search, query];
     // The notice that says so is below the hits.
-    this.pick.title = isIndexing(search) ? `${title} (indexing: hits may be missing)` : title;
-    this.pick.items = rows.map((row) => ({ ...row, alwaysShow: true, buttons: row.hit ? [BESIDE] : [] }));
+    const title = isIndexing(search) ? "Indexing: hits may be missing" : undefined;
+    if (this.pick.title !== title) this.pick.title = title;
+    this.pick.items = itemsOf(rows, [BESIDE]);
+  }
+
+  private rows(): Item[] {
+    return this.pick.items.filter((item) => item.kind !== vscode.QuickPickItemKind.Separator);
   }
 
   private activeRow(): number {
     return Math.max(
       0,
-      this.pick.items.findIndex((item) => item === this.pick.activeItems[0]),
+      this.rows().findIndex((item) => item === this.pick.activeItems[0]),
     );
   }
 
   private async accept(): Promise<void> {
     // Enter can come before the hits for the last keystroke.
-    if (this.query && this.shown?.query !== this.query) await this.asking;
-    const item = this.pick.items[this.activeRow()];
+    if (!this.hasMoved && this.answered !== this.query) await this.asking;
+    const item = this.rows()[this.activeRow()];
     if (item && !this.hidden) await this.choose(item);
   }
 
   private async choose({ hit, query }: Item, viewColumn?: vscode.ViewColumn): Promise<void> {
     if (hit) {
       await this.close();
-      const [uri, options] = target(hit);
-      await vscode.window.showTextDocument(uri, { ...options, viewColumn, preview: false });
+      await show(await targetOf(hit), { viewColumn, preview: false });
+    } else if (query && this.fixed) {
+      await vscode.commands.executeCommand("fc-lsp.search", query);
     } else if (query) {
       if (this.shown) this.history.add(this.shown);
-      this.pick.value = query;
-      this.setQuery(query);
+      this.setQuery((this.pick.value = query));
     }
   }
 

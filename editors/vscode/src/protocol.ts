@@ -4,10 +4,14 @@ import type { Location, Range, SymbolKind } from "vscode-languageclient/node";
 export interface Hit {
   location: Location;
   selectionRange: Range;
-  title: string;
+  shownPath: string;
+  line: string;
   kind: SymbolKind;
-  preview: string;
   source: "local" | "remote";
+  /** `code` is the line in pieces, of which every second one matched. */
+  row: { title: string; code: string[]; group?: string };
+  cell?: number;
+  cellLine?: number;
 }
 
 export interface Notice {
@@ -19,14 +23,21 @@ export interface SearchResult {
   hits: Hit[];
   notices: Notice[];
   followUp: string[];
+  refined?: boolean;
+  total?: number;
 }
 
 export interface Status {
   state: "indexing" | "ready";
-  folders: { pending: number }[];
+  folders: { files: number; pending: number }[];
   model: { state: "loading" | "loaded" | "missing" };
   notices: Notice[];
   sentences: string[];
 }
 
 export const NO_RESULT: SearchResult = { hits: [], notices: [], followUp: [] };
+
+export const CAPABILITIES = {
+  rows: true,
+  commands: { "fc.allowRemote": "fc-lsp: Allow Deep Search", "fc.reindex": "fc-lsp: Rebuild Index" },
+};

@@ -108,6 +108,7 @@ class Indexer:
         self.files.remove(paths)
         self._outdated.difference_update(paths)
         self._drafts.difference_update(paths)
+        self._distrusted.difference_update(paths)
         for path in paths:
             self.pending.pop(path, None)
             self.held_back.pop(path, None)
@@ -184,7 +185,9 @@ class Indexer:
 
     def _adopt(self, paths: Iterable[str], saved: SegmentSet, segment: Segment | None) -> None:
         records = {
-            path: true for path in paths if (found := saved.record(path)) and (true := self._confirm(path, found))
+            path: confirmed
+            for path in paths
+            if (found := saved.record(path)) and (confirmed := self._confirm(path, found))
         }
         self.files.put(records, segment)
         self._outdated.difference_update(records)

@@ -24,8 +24,7 @@ QUERIES = [
     "reload changed constants",
 ]
 KEY_MILLISECONDS = 100
-# Shorter than the pause after which the picker refines.
-SETTLE_SECONDS = 0.19
+SETTLE_SECONDS = 1
 INDEXING_ROUNDS = 3
 
 _RECORD = """() => {
@@ -75,7 +74,7 @@ def while_indexing(code: vscode.Workbench, cache: Path) -> list[float]:
 
 
 def when_ready(code: vscode.Workbench) -> list[float]:
-    """A query whose last letter leaves the list as it was gives no time. The refined order is left out."""
+    """A query whose last letter leaves the list as it was gives no time."""
     code.open_picker()
     times = []
     for query in QUERIES:

@@ -179,7 +179,6 @@ or nil, and what there is to say."
   "Search the folder ROOT as the user types, starting from INITIAL."
   (let* ((job (fc-lsp--make-job :root root :query "" :connection (fc-lsp--connect root)))
          (live (fc-lsp-consult--make-live :job job))
-         (source (lambda (sink) (fc-lsp-consult--source live sink)))
          (place-of (lambda (text)
                      (let ((rows (fc-lsp-consult--live-rows live)))
                        (cdr (or (assoc text rows) (car rows))))))
@@ -188,15 +187,14 @@ or nil, and what there is to say."
           (catch 'fc-lsp--instead
             (let* ((fc-lsp--choosing (cons job (1+ (minibuffer-depth))))
                    (completions-format 'one-column)
-                   (options `( :prompt "Search: " :initial ,initial :add-history ,suggestions
-                               :history (:input fc-lsp-history)
-                               :group ,(lambda (row transform)
-                                         (if transform row (fc-lsp--group (funcall place-of row))))))
-                   ;; Consult 2.0 changed how a source is given.
-                   (text (if (fboundp 'consult--async-pipeline)
-                             (apply #'fc-lsp-consult--read source place-of :async-wrap nil options)
-                           (apply #'fc-lsp-consult--read (funcall source (consult--async-sink))
-                                  place-of options))))
+                   (text (fc-lsp-consult--read
+                          (fc-lsp-consult--source live (consult--async-sink)) place-of
+                          :prompt "Search: " :initial initial :add-history suggestions
+                          :history '(:input fc-lsp-history)
+                          :group (lambda (row transform)
+                                   (if transform row (fc-lsp--group (funcall place-of row))))
+                          ;; From 2.0 on, Consult would split the input and delay the hits.
+                          :async-wrap nil :allow-other-keys t)))
               (and (or fc-lsp--moved
                        (equal (fc-lsp-consult--live-answered live) (string-trim fc-lsp--input)))
                    (funcall place-of text))))))

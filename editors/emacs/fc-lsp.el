@@ -443,7 +443,7 @@ Uses are not ranked, so the first few would not do."
 
 (cl-defstruct (fc-lsp--place (:constructor fc-lsp--make-place) (:copier nil))
   "A hit, which is also an xref location.  LINE counts from 1, COLUMN from 0."
-  rank deep title code group path file buffer line column)
+  rank deep title code group path file buffer line column text)
 
 (defun fc-lsp--places (job)
   "Return the hits of JOB as places, best first."
@@ -463,13 +463,18 @@ Uses are not ranked, so the first few would not do."
                       (url-unhex-string (string-remove-prefix "untitled:" uri)) 'utf-8))
         :file (concat (fc-lsp--job-root job) (plist-get hit :path))
         :line (1+ (plist-get start :line))
-        :column (plist-get start :character))))
+        :column (plist-get start :character)
+        :text (plist-get hit :line))))
    (fc-lsp--hits job)))
 
-(defun fc-lsp--heading (place)
-  "Return the title of PLACE, marked if deep search found it."
-  (concat (and (fc-lsp--place-deep place) (propertize "[deep] " 'face 'fc-lsp-deep))
-          (propertize (fc-lsp--place-title place) 'face 'fc-lsp-title)))
+(defun fc-lsp--heading (place &optional room)
+  "Return the title of PLACE, marked if deep search found it.
+A method that is too wide for ROOM loses its class."
+  (let ((mark (and (fc-lsp--place-deep place) (propertize "[deep] " 'face 'fc-lsp-deep)))
+        (title (fc-lsp--place-title place)))
+    (when (and room (> (string-width (concat mark title)) room))
+      (setq title (replace-regexp-in-string "\\`.+\\.\\(.\\)" "…\\1" title t)))
+    (concat mark (propertize title 'face 'fc-lsp-title))))
 
 (defun fc-lsp--code (place)
   "Return the line of PLACE, with the words that matched marked."
@@ -496,7 +501,8 @@ Uses are not ranked, so the first few would not do."
                      (width (max 12 (min code-room (- room title-room (string-width path))))))
                 (cons (concat
                        (propertize (format "%2d " (fc-lsp--place-rank place)) 'face 'fc-lsp-rank)
-                       (truncate-string-to-width (fc-lsp--heading place) title-room nil ?\s t) "  "
+                       (truncate-string-to-width (fc-lsp--heading place title-room) title-room nil ?\s t)
+                       "  "
                        (truncate-string-to-width (fc-lsp--code place) width nil ?\s t) "  "
                        (propertize path 'face 'fc-lsp-path))
                       place)))
@@ -511,6 +517,16 @@ Uses are not ranked, so the first few would not do."
   (and (fc-lsp--group (cdar rows))
        (lambda (row transform) (if transform row (fc-lsp--group (cdr (assoc row rows)))))))
 
+(defun fc-lsp--goto-nearest (text)
+  "Go to the nearest line that is TEXT, if any: edits may have moved a kept hit."
+  (let* ((case-fold-search nil)
+         (pattern (concat "^" (regexp-quote text) "$"))
+         (after (save-excursion (and (re-search-forward pattern nil t) (match-beginning 0))))
+         (before (save-excursion (re-search-backward pattern nil t))))
+    (goto-char (if (and before after (< (- (point) before) (- after (point))))
+                   before
+                 (or after before (point))))))
+
 (defun fc-lsp--marker (place open)
   "Return a marker at PLACE.  OPEN gives the buffer of a file, or nil."
   (when-let* ((buffer (if (fc-lsp--place-buffer place)
@@ -522,6 +538,7 @@ Uses are not ranked, so the first few would not do."
           (widen)
           (goto-char (point-min))
           (forward-line (1- (fc-lsp--place-line place)))
+          (fc-lsp--goto-nearest (fc-lsp--place-text place))
           (copy-marker (min (pos-eol) (+ (point) (fc-lsp--place-column place)))))))))
 
 (cl-defmethod xref-location-marker ((place fc-lsp--place))

@@ -32,8 +32,8 @@ def names(hits: Sequence[Hit]) -> list[str]:
     spare = room - _CONTAINER - max((len(_shown_path(hit)) for hit in hits), default=0)
     if spare >= min(_SHORTEST_TITLE, max((len(hit.title) for hit in hits), default=0)):
         return [_title(hit, min(spare, _LONGEST_TITLE)) for hit in hits]
-    # No title is short enough, so the end of the path stands beside it, in place of the start.
-    titles = [_title(hit, max(_SHORTEST_TITLE, room * 2 // 5)) for hit in hits]
+    # No title is short enough, so the end of the path stands beside it, and may push the other columns out.
+    titles = ["[deep] " * (hit.source == "remote") + _title(hit, max(_SHORTEST_TITLE, room * 2 // 5)) for hit in hits]
     width = max(map(len, titles), default=0)
     return [
         f"{title:{width}} {_cut_start(hit.path, room - width - 1)}" for title, hit in zip(titles, hits, strict=True)

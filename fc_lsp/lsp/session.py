@@ -18,7 +18,7 @@ from fc_lsp.lsp.params import Initialize, Token, dig
 from fc_lsp.lsp.remedies import reworded
 from fc_lsp.lsp.transport import Protocol
 from fc_lsp.notices import Code
-from fc_lsp.text import Encoding, inert
+from fc_lsp.text import Encoding, inert, well_formed
 from fc_lsp.types import Kind, Notice
 
 _ENCODINGS = ("utf-8", "utf-16", "utf-32")
@@ -89,9 +89,10 @@ class Session:
         """An untitled document stands in the first folder, under its URI. None for any other that is no file."""
         if not uri.startswith(UNTITLED):
             return path_of(uri)
+        uri = well_formed(uri)
         known = next((location for location, each in self._untitled.items() if each == uri), None)
         if known is None and (root := next(iter(roots), None)):
-            known = os.path.join(root, quote(uri, safe=":", errors="replace"))
+            known = os.path.join(root, quote(uri, safe=":"))
             self._untitled[known] = uri
         return known
 

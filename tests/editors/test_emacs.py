@@ -156,6 +156,14 @@ def test_rows_uses_pasted_lines_and_settings(project, start):
     assert re.search(r"\x1b\[[\d;]+mNextDelay\x1b", emacs.screen("-e"))
     emacs.quit()
 
+    emacs.get("""(with-current-buffer (find-file-noselect "../net/retry.go") (insert "\\n\\n") t)""")
+    emacs.command("fc-lsp-resume")
+    emacs.hits("Hits for NextDelay")
+    emacs.press("Enter")
+    emacs.wait_for_cursor("src/net/retry.go", 11)
+    emacs.get("(progn (revert-buffer t t) t)")
+    emacs.press("M-,")
+
     emacs.press("C-e")
     emacs.command("fc-lsp-uses")
     assert len(emacs.hits("Hits for uses of Invoice")) == len(shared.USES)

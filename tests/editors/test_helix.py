@@ -122,7 +122,7 @@ def test_deep_search_needs_consent_and_typing_on_cancels_it(helix, service):
     helix.until(lambda: [row[2] for row in helix.rows()[:1]] == ["src/net/retry.go"])
 
 
-def test_uses_and_pasted_lines(helix, server):
+def test_uses_pasted_lines_and_settings(project, helix, server):
     helix.type("4gg7l u")
     helix.until(lambda: [row[1] for row in helix.rows()] == shared.USES)
     helix.close_picker()
@@ -131,6 +131,10 @@ def test_uses_and_pasted_lines(helix, server):
     helix.search("")
     helix.paste(shared.TRACE)
     helix.until(lambda: helix.rows()[:5] == expected)
+    helix.close_picker()
+
+    project.configure("exclude = ['invoice.py']")
+    helix.until(lambda: helix.glimpse("total price", lambda: helix.rows() and INVOICE not in str(helix.rows())))
 
 
 @pytest.mark.parametrize("folder", ["", "../home"])

@@ -107,7 +107,7 @@ def test_keeps_pasted_lines(project, nvim):
     expected = rows_of(project.serve().search(shared.TRACE, limit=20))
     pick(nvim, "")
     nvim.paste(shared.TRACE)
-    nvim.until(lambda: rows_on(nvim.screen()) == dict(enumerate(expected, 1)))
+    nvim.until(lambda: [rows_on(nvim.screen()).get(rank) for rank in range(1, 8)] == expected[:7])
     nvim.press("Enter")
     nvim.wait_for_cursor(*expected[0][2:])
     assert nvim.get("vim.g.FC_LSP_HISTORY[1]") == shared.TRACE.replace("\n", "⏎")

@@ -164,13 +164,21 @@ def test_escape_leaves_no_trace(code):
 
     code.command("File: Compare Active File with Saved")
     eventually(lambda: any("↔" in tab for tab in code.tabs()))
-    eventually(lambda: code.shows("step_100"))
+    eventually(lambda: code.shows("step_1 "))
     browse_and_escape(code)
 
     code.command("Output: Focus on Output View")
     code.expect(lambda: code.appearance()[2], "workbench.parts.panel")
     browse_and_escape(code)
     code.command("View: Close All Editors")
+
+
+def test_a_click_in_the_preview_opens_the_file(code):
+    code.command("View: Close All Editors")
+    code.search("authenticate")
+    code.page.locator(".view-line").get_by_text("digest").click()
+    code.expect(lambda: code.cursor()[:2], ("session.rb", 3))
+    code.expect(code.tabs, ["session.rb"])
 
 
 def test_the_preview_is_clear_of_the_picker_in_a_small_window(code, server):
@@ -299,7 +307,8 @@ def test_a_notebook_hit_opens_at_its_cell(code):
     code.search("winnow_samples")
     code.expect(lambda: code.rows()[:1], [("winnow_samples", "study.ipynb, cell 2, line 2")])
     code.press("Enter")
-    code.expect(code.cursor, ("study.ipynb", 2, 5))
+    code.expect(code.cursor, ("study.ipynb",))
+    code.page.locator(".statusbar").get_by_text("Cell 2 of 2").wait_for()
     code.command("fc-lsp: Show Status")
     code.answer("study.ipynb: It is indexed", "OK")
     code.command("View: Close All Editors")
@@ -309,10 +318,13 @@ def test_an_untitled_file_is_searched(code):
     code.command("File: New Untitled Text File")
     eventually(lambda: code.cursor()[0].startswith("Untitled"))
     code.page.keyboard.insert_text(f"\n{shared.UNSAVED}\n")
+    tabs = code.tabs()
     code.search("juggle flamingos")
-    code.expect(lambda: code.rows()[:1], [("untitled:Untitled-1:2", "")])
+    code.expect(lambda: code.rows()[:1], [("juggle_flamingos", "untitled:Untitled-1:2")])
+    code.expect(code.tabs, [*tabs, "Untitled-1"])
     code.press("Enter")
-    code.expect(lambda: code.cursor()[1], 2)
+    code.expect(lambda: code.cursor()[1:], (2, 5))
+    code.page.locator(".editor-instance .active-line-number:visible").get_by_text("2").wait_for()
     code.command("fc-lsp: Show Status")
     code.answer("Untitled-1: It is indexed", "OK")
     code.command("View: Revert and Close Editor")
@@ -344,6 +356,7 @@ def test_the_status_says_why_a_file_is_left_out(code):
     code.command("fc-lsp: Show Status")
     assert "exclude" in code.toast("vendored.py:").inner_text()
     code.page.get_by_role("treeitem", name="logo.png").click()
+    code.expect(code.cursor, ("logo.png",))
     code.command("fc-lsp: Show Status")
     code.answer("logo.png: It is not indexed", "OK")
 
@@ -523,12 +536,12 @@ def test_an_install_replaces_the_server_only_once_it_works(code, box, server):
         search(code, server, "refund")
         code.close_picker()
 
-        code.set_settings({"fc-lsp.path": "/no/such/program"})
+        write_files(box.home / "code/Machine", {"settings.json": '{"fc-lsp.path": "/no/such/program"}'})
         code.expect(code.servers, [])
         code.status_item.click()
         assert code.toast("/no/such/program").get_by_role("button", name="Install").count() == 0
         code.answer("/no/such/program", "Clear Setting")
-        eventually(lambda: "/no/such" not in (box.home / "code/User/settings.json").read_text())
+        eventually(code.servers)
         search(code, server, "refund")
     finally:
         tool.unlink()
@@ -537,7 +550,8 @@ def test_an_install_replaces_the_server_only_once_it_works(code, box, server):
 
 def test_agents_are_offered_the_mcp_server(code, box):
     code.set_settings({"chat.disableAIFeatures": False})
-    code.quick_open(">MCP: List Servers", "MCP: List Servers")
+    code.open_folder(box.root)
+    code.command("MCP: List Servers")
     code.click_row("fc-lsp")
     code.click_row("Start Server")
     arguments = ["mcp", "--no-external", str(box.root)]

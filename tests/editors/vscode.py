@@ -30,12 +30,14 @@ SETTINGS = {
     "remote.autoForwardPorts": False,
     "security.workspace.trust.startupPrompt": "never",
     "security.workspace.trust.enabled": False,
+    "terminal.integrated.gpuAcceleration": "off",
     "telemetry.telemetryLevel": "off",
     "typescript.disableAutomaticTypeAcquisition": True,
 }
 _OFFLINE_SERVER = ["--disable-telemetry", "--disable-update-check", "--disable-proxy"]
 _OFFLINE_BROWSER = [
     *("--disable-gpu", "--disable-quic", "--no-first-run"),
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
 ]
 _PICKER_ROWS = ".quick-input-list .monaco-list-row"
@@ -148,7 +150,9 @@ class Workbench:
 
     def marked_words(self):
         """In the picker, or else in the tree."""
-        return self.page.locator(f":is({_PICKER_ROWS}, {_TREE_ROWS}) .highlight:visible").all_text_contents()
+        return self.page.locator(
+            f"{_PICKER_ROWS if self.is_picking() else _TREE_ROWS} .highlight:visible"
+        ).all_text_contents()
 
     def groups(self):
         return self.page.locator(".quick-input-list-separator:visible").all_text_contents()
@@ -169,7 +173,7 @@ class Workbench:
         return tabs, cursors, focus, self.lines()
 
     def set_settings(self, settings):
-        """The user's, on top of those that the window began with."""
+        """The user's, on top of those that the window began with. They hold once a folder is opened."""
         self._settings_file.write_text(json.dumps(self._settings | settings))
 
     def dialog(self):

@@ -35,7 +35,7 @@ os.unlink, os.replace = unlink, replace
         ("FILE:/C:/x/", r"c:\x"),
         ("file://localhost/C:/x", r"c:\x"),
         ("file://server/share/x.py", r"\\server\share\x.py"),
-        ("untitled:1", None),
+        ("output:1", None),
     ],
 )
 def test_windows_uris(monkeypatch, uri, path):
@@ -65,7 +65,7 @@ def test_a_document_is_the_same_under_any_spelling_of_its_uri(box):
 
 def test_other_uris_are_ignored(box):
     editor = box.serve(marked("a.py"))
-    others = ("untitled:1", f"git:{box.root}/b.py", "file:b.py", "file://[", "file:///%00", "file:///\ud800", "")
+    others = ("output:1", f"git:{box.root}/b.py", "file:b.py", "file://[", "file:///%00", "file:///\ud800", "")
     for uri in others:
         editor.notify("textDocument/didOpen", {"textDocument": {"uri": uri, "text": "marker = 1\n"}})
         editor.notify("textDocument/didSave", {"textDocument": {"uri": uri}})

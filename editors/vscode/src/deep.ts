@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import { LSPErrorCodes, ProgressType, ResponseError, WorkDoneProgress } from "vscode-languageclient/node";
 import type { History } from "./history";
 import { tell } from "./messages";
+import { withPastedLines } from "./pasting";
 import { NO_RESULT, type SearchResult } from "./protocol";
 import type { Results } from "./results";
 import type { Search } from "./rows";
@@ -87,4 +88,19 @@ export class DeepSearch {
     this.running = job;
     void vscode.commands.executeCommand("setContext", "fc-lsp.deepRunning", job !== undefined);
   }
+}
+
+export function askDeepQuery(value = ""): Promise<string | undefined> {
+  const box = vscode.window.createInputBox();
+  const prompt = "Ask a question about this code. Deep search sends code to a model, once you have allowed it.";
+  Object.assign(box, { title: "Deep Search", prompt, value });
+  box.onDidChangeValue(async (after) => {
+    const mended = await withPastedLines(value, (value = after));
+    if (mended && value === after) box.value = value = mended;
+  });
+  box.show();
+  return new Promise<string | undefined>((resolve) => {
+    box.onDidAccept(() => resolve(box.value.trim()));
+    box.onDidHide(() => resolve(undefined));
+  }).finally(() => box.dispose());
 }

@@ -1,21 +1,21 @@
 // Wires the commands to the parts.
-import { basename } from "node:path";
 import * as vscode from "vscode";
 import { offerToAgents } from "./agents";
-import { DeepSearch } from "./deep";
+import { aboutCursor } from "./cursor";
+import { askDeepQuery, DeepSearch } from "./deep";
 import { chosenPath } from "./executable";
 import { History } from "./history";
 import { install, removeOldInstalls } from "./install";
 import { report, reportDeath, reportUnusedInstall, tell } from "./messages";
-import { activeUri, show, targetOf } from "./navigation";
-import { clipboardText, selectedText, terminalText, withPastedLines } from "./pasting";
+import { show, targetOf } from "./navigation";
+import { clipboardText, selectedText, terminalText } from "./pasting";
 import { Picker } from "./picker";
 import { registerPreviews } from "./preview";
-import type { Hit, Status } from "./protocol";
+import type { Hit } from "./protocol";
 import { Results } from "./results";
 import type { Search } from "./rows";
-import { SCHEMES, Server } from "./server";
-import { describe, statusBarItem } from "./status";
+import { Server } from "./server";
+import { reindex, showStatus, statusBarItem } from "./status";
 import { onOneLine } from "./text";
 
 let stopServer: (() => Promise<void>) | undefined;
@@ -26,6 +26,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const history = new History(context.workspaceState);
   const results = new Results(context.workspaceState);
   const deep = new DeepSearch(server, history, results);
+  let path = chosenPath();
   let picker: Picker | undefined;
   stopServer = () => server.stop();
   server.onDied(reportDeath);
@@ -54,12 +55,7 @@ export function activate(context: vscode.ExtensionContext): void {
     },
     cancel: () => deep.cancel(),
     clearResults: () => results.clear(),
-    async status() {
-      const uri = activeUri();
-      const isSearchable = uri && SCHEMES.includes(uri.scheme);
-      const status = await server.request<Status>("fc/status", isSearchable ? { uri: uri.toString() } : {});
-      tell(describe(status) + (uri && !isSearchable ? ` ${basename(uri.path)} is no file, so it is not indexed.` : ""));
-    },
+    status: () => showStatus(server),
     reindex: () => reindex(server),
     async allowConsent() {
       tell((await server.request<{ message: string }>("fc/consent", {})).message);
@@ -71,12 +67,18 @@ export function activate(context: vscode.ExtensionContext): void {
     restart: () => server.stop().then(() => server.client()),
     async install() {
       if (!(await server.replace(() => install(context, log)))) return;
-      if (chosenPath()) return reportUnusedInstall();
+      if (chosenPath()) {
+        reportUnusedInstall();
+        return;
+      }
       await server.renew();
       await removeOldInstalls(context);
       tell("fc-lsp is installed. Run “fc-lsp: Search Code” to search.");
     },
-    forgetPath: () => vscode.workspace.getConfiguration("fc-lsp").update("path", undefined, true),
+    async forgetPath() {
+      await vscode.workspace.getConfiguration("fc-lsp").update("path", undefined, true);
+      await server.client();
+    },
     showLog: () => log.show(),
   };
 
@@ -87,8 +89,9 @@ export function activate(context: vscode.ExtensionContext): void {
     registerPreviews(),
     ...offerToAgents(context),
     vscode.workspace.onDidChangeConfiguration((change) => {
-      if (change.affectsConfiguration("fc-lsp.path")) void server.stop();
+      if (path !== chosenPath()) void server.stop();
       else if (change.affectsConfiguration("fc-lsp.settings")) server.sendSettings();
+      path = chosenPath();
     }),
     ...Object.entries(commands).map(([name, run]) =>
       vscode.commands.registerCommand(`fc-lsp.${name}`, (argument) =>
@@ -100,49 +103,4 @@ export function activate(context: vscode.ExtensionContext): void {
 
 export function deactivate(): Promise<void> | undefined {
   return stopServer?.();
-}
-
-function askDeepQuery(value = ""): Promise<string | undefined> {
-  const box = vscode.window.createInputBox();
-  const prompt = "Ask a question about this code. Deep search sends code to a model, once you have allowed it.";
-  Object.assign(box, { title: "Deep Search", prompt, value });
-  box.onDidChangeValue(async (after) => {
-    const mended = await withPastedLines(value, (value = after));
-    if (mended && value === after) box.value = value = mended;
-  });
-  box.show();
-  return new Promise<string | undefined>((resolve) => {
-    box.onDidAccept(() => resolve(box.value.trim()));
-    box.onDidHide(() => resolve(undefined));
-  }).finally(() => box.dispose());
-}
-
-async function aboutCursor(server: Server, method: "fc/related" | "fc/uses"): Promise<Search> {
-  const editor = vscode.window.activeTextEditor;
-  if (!editor) throw new Error("Open a file, and put the cursor in the code to ask about.");
-  const { document, selection } = editor;
-  const convert = (await server.client()).code2ProtocolConverter;
-  const textDocument = convert.asTextDocumentIdentifier(document);
-  let title = `Related to ${basename(document.fileName)}:${selection.start.line + 1}`;
-  let params: Record<string, unknown> = { textDocument, range: convert.asRange(selection), wait: true };
-  if (method === "fc/uses") {
-    const word = selection.isEmpty ? document.getWordRangeAtPosition(selection.active) : selection;
-    if (!word) throw new Error("Put the cursor on a name, or select one.");
-    // By name, it also works in a notebook's cell or a diff.
-    const name = document.getText(word).trim();
-    [title, params] = [`Uses of ${name}`, { name, wait: true }];
-  }
-  const progress = { location: vscode.ProgressLocation.Window, title };
-  const result = await vscode.window.withProgress(progress, () => server.search(method, params));
-  return { title, request: { method, params }, result };
-}
-
-async function reindex(server: Server): Promise<void> {
-  const progress = { location: vscode.ProgressLocation.Notification, title: "Rebuilding the index" };
-  const { folders } = await vscode.window.withProgress(progress, async () => {
-    await server.execute("fc.reindex");
-    // The status of a path is given once the index has caught up.
-    return server.request<Status>("fc/status", { uri: vscode.workspace.workspaceFolders?.[0]?.uri.toString() });
-  });
-  tell(`The index is rebuilt. Files: ${folders.reduce((sum, folder) => sum + folder.files, 0).toLocaleString()}.`);
 }

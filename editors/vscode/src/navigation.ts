@@ -35,10 +35,19 @@ export function lineOf(hit: Hit, document: vscode.TextDocument): number {
 
 export async function show({ document, cursor }: Target, options: vscode.TextDocumentShowOptions): Promise<void> {
   const selected = { ...options, selection: new vscode.Range(cursor, cursor) };
-  // As a text document, a cell would open in a tab of its own.
-  if (document.uri.scheme === "vscode-notebook-cell")
-    await vscode.commands.executeCommand("vscode.open", document.uri, selected);
-  else await vscode.window.showTextDocument(document, selected);
+  const notebook = vscode.workspace.notebookDocuments.find((each) =>
+    each.getCells().some((cell) => cell.document === document),
+  );
+  if (!notebook) {
+    await vscode.window.showTextDocument(document, selected);
+    return;
+  }
+  // On its own, a cell would give the tab its name.
+  const { viewColumn } = await vscode.window.showNotebookDocument(notebook, {
+    viewColumn: options.viewColumn,
+    preview: options.preview,
+  });
+  await vscode.commands.executeCommand("vscode.open", document.uri, { ...selected, viewColumn });
 }
 
 /** The file in front, whatever kind of editor shows it. */

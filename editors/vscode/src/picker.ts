@@ -160,10 +160,11 @@ export class Picker {
   private improve(delay: number): void {
     const job = new vscode.CancellationTokenSource();
     const [query, refine] = [this.query, !isIndexing(this.shown)];
+    const isWanted = () => !this.hasMoved && !this.hidden && !job.token.isCancellationRequested;
     const askAgain = async () => {
-      if (this.hasMoved || this.hidden) return;
+      if (!isWanted()) return;
       const search = await this.search(query, refine, job.token);
-      if (this.hasMoved || job.token.isCancellationRequested) return;
+      if (!isWanted()) return;
       this.showSearch(search, query);
       if (!refine) this.improve(0);
     };

@@ -1,5 +1,6 @@
 // Shows a hit while a picker is open. It shows a read-only copy in a tab of its own, so that the user's tabs keep their
 // cursors, their scroll and their place in the history.
+import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { show, targetOf } from "./navigation";
 import type { Hit } from "./protocol";
@@ -7,7 +8,7 @@ import type { Hit } from "./protocol";
 const SCHEME = "fc-lsp-preview";
 /** Opening a file for every list that flashes by would slow typing down. */
 const DELAY_MS = 150;
-/** Blank lines around the copy, so that a file's first lines can be scrolled clear of the picker. */
+/** Blank lines after the copy, and before it if the hit could not otherwise be scrolled clear of the picker. */
 const MARGIN = 40;
 /** The picker covers about this many lines of the editor, or this share of a tall one. */
 const COVERED = { lines: 19, share: 0.58 };
@@ -17,30 +18,47 @@ const SHORTEST_EDITOR = 20;
 const LINES_PER_STEP = 3;
 
 const copies = new Map<string, string>();
+const emptied = new vscode.EventEmitter<vscode.Uri>();
+
+/** The user's line numbers, while they are off because blank lines would make them wrong. */
+let numbering: vscode.TextEditorLineNumbersStyle | undefined;
 
 export function registerPreviews(): vscode.Disposable {
-  return vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
-    provideTextDocumentContent: (uri) => copies.get(uri.toString()),
-  });
+  return vscode.Disposable.from(
+    vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+      provideTextDocumentContent: (uri) => copies.get(uri.toString()) ?? "",
+      onDidChange: emptied.event,
+    }),
+    // The next document in the same editor inherits the option.
+    vscode.window.onDidChangeVisibleTextEditors((editors) => {
+      for (const editor of editors) {
+        const isOff = editor.options.lineNumbers === vscode.TextEditorLineNumbersStyle.Off;
+        // A padded copy and a notebook's cell have a fragment, and the Output panel has no column.
+        if (!numbering || !isOff || editor.document.uri.fragment || !editor.viewColumn) continue;
+        editor.options = { lineNumbers: numbering };
+        numbering = undefined;
+      }
+    }),
+  );
 }
 
-function closeCopies(except?: vscode.Uri): Thenable<unknown> {
+async function closeCopies(except?: vscode.Uri): Promise<void> {
+  const spent = [...copies.keys()].filter((uri) => uri !== except?.toString());
   const isSpent = ({ input }: vscode.Tab) =>
-    input instanceof vscode.TabInputText && input.uri.scheme === SCHEME && input.uri.toString() !== except?.toString();
-  return vscode.window.tabGroups.close(vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).filter(isSpent), true);
+    input instanceof vscode.TabInputText && spent.includes(input.uri.toString());
+  await vscode.window.tabGroups.close(vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).filter(isSpent), true);
+  // VS Code keeps a closed document for minutes, and other language servers would list its symbols.
+  for (const uri of spent) {
+    copies.delete(uri);
+    emptied.fire(vscode.Uri.parse(uri));
+  }
 }
 
-async function copyOf(source: vscode.TextDocument): Promise<vscode.TextDocument> {
-  const query = JSON.stringify([source.uri.scheme, source.uri.fragment, source.version, Date.now()]);
-  const uri = vscode.Uri.from({ scheme: SCHEME, path: source.uri.path, query });
-  const margin = "\n".repeat(MARGIN);
-  copies.set(uri.toString(), margin + source.getText() + margin);
-  try {
-    const copy = await vscode.workspace.openTextDocument(uri);
-    return await vscode.languages.setTextDocumentLanguage(copy, source.languageId);
-  } finally {
-    copies.delete(uri.toString());
-  }
+async function copyOf(source: vscode.TextDocument, padding: number): Promise<vscode.TextDocument> {
+  const [query, fragment] = [randomUUID(), padding ? "padded" : ""];
+  const uri = vscode.Uri.from({ scheme: SCHEME, path: source.uri.path, query, fragment });
+  copies.set(uri.toString(), "\n".repeat(padding) + source.getText() + "\n".repeat(MARGIN));
+  return vscode.languages.setTextDocumentLanguage(await vscode.workspace.openTextDocument(uri), source.languageId);
 }
 
 function heightOf({ visibleRanges }: vscode.TextEditor): number {
@@ -59,7 +77,7 @@ export class Preview {
     isWholeLine: true,
   });
   private readonly clicks = vscode.window.onDidChangeTextEditorSelection((event) => this.enter(event));
-  private shown?: { source: vscode.TextDocument; editor: vscode.TextEditor };
+  private shown?: { source: vscode.TextDocument; editor: vscode.TextEditor; padding: number };
   private borrowedSteps?: number;
   private timer?: NodeJS.Timeout;
   private showing = Promise.resolve();
@@ -95,22 +113,29 @@ export class Preview {
   private enter({ textEditor, kind, selections }: vscode.TextEditorSelectionChangeEvent): void {
     if (textEditor !== this.shown?.editor || kind !== vscode.TextEditorSelectionChangeKind.Mouse) return;
     const { line, character } = selections[0]?.active ?? textEditor.selection.active;
-    const target = { document: this.shown.source, cursor: new vscode.Position(Math.max(0, line - MARGIN), character) };
+    const target = {
+      document: this.shown.source,
+      cursor: new vscode.Position(Math.max(0, line - this.shown.padding), character),
+    };
     void this.end().then(() => show(target, { preview: false }));
   }
 
   private async reveal(hit: Hit): Promise<void> {
     const { document: source, cursor } = await targetOf(hit);
-    if (source !== this.shown?.source) {
+    const padding = cursor.line < COVERED.lines ? MARGIN : 0;
+    if (source !== this.shown?.source || padding !== this.shown.padding) {
       // As a preview tab, it would replace the user's own.
       const options = { preview: false, preserveFocus: true, viewColumn: this.group.viewColumn };
-      const editor = await vscode.window.showTextDocument(await copyOf(source), options);
-      editor.options = { lineNumbers: vscode.TextEditorLineNumbersStyle.Off };
-      this.shown = { source, editor };
+      const editor = await vscode.window.showTextDocument(await copyOf(source, padding), options);
+      if (padding) {
+        numbering ||= editor.options.lineNumbers;
+        editor.options = { lineNumbers: vscode.TextEditorLineNumbersStyle.Off };
+      }
+      this.shown = { source, editor, padding };
       await closeCopies(editor.document.uri);
     }
     const { editor } = this.shown;
-    const line = cursor.line + MARGIN;
+    const line = cursor.line + padding;
     editor.setDecorations(this.highlight, [new vscode.Range(line, 0, line, 0)]);
     if (this.borrowedSteps === undefined) {
       this.borrowedSteps = Math.max(0, Math.ceil((SHORTEST_EDITOR - heightOf(editor)) / LINES_PER_STEP));

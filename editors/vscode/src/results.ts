@@ -78,11 +78,15 @@ export class Results implements vscode.TreeDataProvider<Node>, vscode.Disposable
   }
 
   getTreeItem(node: Node): vscode.TreeItem {
+    return Object.assign(new vscode.TreeItem(""), this.describe(node));
+  }
+
+  private describe(node: Node): Partial<vscode.TreeItem> {
     const collapsibleState = vscode.TreeItemCollapsibleState.Expanded;
     if ("search" in node)
       return { id: node.id, label: inert(node.search.title), description: node.note, collapsibleState };
     if ("rows" in node) return { label: node.name, description: String(node.rows.length), collapsibleState };
-    const { label, description, detail, marks = [], iconPath, hit, query } = node;
+    const { label, description, detail = "", marks = [], iconPath, hit, query } = node;
     if (!hit) {
       const command = query ? { title: "Search", command: "fc-lsp.search", arguments: [query] } : undefined;
       return { label, description, iconPath, command };

@@ -1,7 +1,10 @@
 // The server's status, in the status bar and in words.
-import { type StatusBarItem, StatusBarAlignment, ThemeColor, window } from "vscode";
+import { basename } from "node:path";
+import { ProgressLocation, type StatusBarItem, StatusBarAlignment, ThemeColor, window, workspace } from "vscode";
+import { tell } from "./messages";
+import { activeUri } from "./navigation";
 import type { Status } from "./protocol";
-import type { Health, Server } from "./server";
+import { type Health, SCHEMES, type Server } from "./server";
 import { inert } from "./text";
 
 const WITHOUT_STATUS = {
@@ -24,7 +27,7 @@ export function statusBarItem(server: Server): StatusBarItem {
   return item;
 }
 
-export function describe(status: Status): string {
+function describe(status: Status): string {
   return inert(status.sentences.join(" "));
 }
 
@@ -34,4 +37,21 @@ function brief(status: Status): string {
   // Each edit makes one file pending for a moment, and the status bar should not flicker as the user types.
   if (!status.notices.length && status.model.state !== "loading") return WITHOUT_STATUS.idle[0];
   return `$(sync~spin) fc-lsp${pending ? `: ${pending.toLocaleString()} to index` : ""}`;
+}
+
+export async function showStatus(server: Server): Promise<void> {
+  const uri = activeUri();
+  const isSearchable = uri && SCHEMES.includes(uri.scheme);
+  const status = await server.request<Status>("fc/status", isSearchable ? { uri: uri.toString() } : {});
+  tell(describe(status) + (uri && !isSearchable ? ` ${basename(uri.path)} is no file, so it is not indexed.` : ""));
+}
+
+export async function reindex(server: Server): Promise<void> {
+  const progress = { location: ProgressLocation.Notification, title: "Rebuilding the index" };
+  const { folders } = await window.withProgress(progress, async () => {
+    await server.execute("fc.reindex");
+    // The status of a path is given once the index has caught up.
+    return server.request<Status>("fc/status", { uri: workspace.workspaceFolders?.[0]?.uri.toString() });
+  });
+  tell(`The index is rebuilt. Files: ${folders.reduce((sum, folder) => sum + folder.files, 0).toLocaleString()}.`);
 }

@@ -18,7 +18,7 @@ end
 function M.uri(buffer)
   if M.is_file(buffer) then
     return vim.uri_from_bufnr(buffer)
-  elseif vim.bo[buffer].buftype == "" and vim.api.nvim_buf_get_name(buffer) == "" then
+  elseif vim.bo[buffer].buflisted and vim.bo[buffer].buftype == "" and vim.api.nvim_buf_get_name(buffer) == "" then
     return "untitled:" .. (buffer == 0 and vim.api.nvim_get_current_buf() or buffer)
   end
 end

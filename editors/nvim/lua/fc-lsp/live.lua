@@ -25,7 +25,7 @@ local namespace = vim.api.nvim_create_namespace("fc-lsp.live")
 ---@field view fc.View
 ---@field private note? string
 ---@field private is_waiting? boolean
----@field private typed? string
+---@field private typed string
 ---@field private is_refined? boolean
 ---@field private is_indexing? boolean
 ---@field private has_moved? boolean A key was pressed that did not change the text.
@@ -37,7 +37,7 @@ Live.__index = Live
 ---@param query string
 ---@return fc.Live
 function Live.new(root, query)
-  return setmetatable({ root = root, query = query, rows = {}, stop_improving = function() end }, Live)
+  return setmetatable({ root = root, query = query, typed = query, rows = {}, stop_improving = function() end }, Live)
 end
 
 function Live:title()
@@ -123,7 +123,7 @@ function Live:enter()
   end
   -- Each picker has keys of its own for moving, which the user can change. So any key holds the list still.
   vim.on_key(function(_, typed)
-    if typed ~= "" then
+    if typed ~= "" and #self.rows > 0 then
       self.has_moved = true
       self.stop_improving()
     end
@@ -134,7 +134,7 @@ end
 
 ---@param typed string
 function Live:ask(typed)
-  local is_edit = self.typed ~= nil and typed ~= self.typed
+  local is_edit = typed ~= self.typed
   self.typed, self.query = typed, vim.trim(typed)
   self.has_moved = self.has_moved and not is_edit
   if self.query ~= self.answered then
@@ -149,7 +149,7 @@ end
 function Live:leave(chosen)
   vim.on_key(nil, namespace)
   self.stop_improving()
-  self.chosen, self.typed = chosen, nil
+  self.chosen, self.typed = chosen, self.query
   history.remember(self.query)
 end
 

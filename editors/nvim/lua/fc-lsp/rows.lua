@@ -22,10 +22,15 @@ local TITLE_SHARE, PATH_SHARE = 0.25, 0.36
 ---@field column integer
 ---@field end_column integer Exclusive.
 
-local LINKS = { FcRank = "Comment", FcDeep = "Special", FcTitle = "Function", FcMatch = "Search", FcPath = "Comment" }
-for name, link in pairs(LINKS) do
-  vim.api.nvim_set_hl(0, name, { link = link, default = true })
+local function define_highlights()
+  for name, link in pairs({ FcRank = "Comment", FcDeep = "Special", FcTitle = "Function", FcPath = "Comment" }) do
+    vim.api.nvim_set_hl(0, name, { link = link, default = true })
+  end
+  -- No colour of a scheme stands out both on the cursor's line and off it.
+  vim.api.nvim_set_hl(0, "FcMatch", { bold = true, underline = true, default = true })
 end
+define_highlights()
+vim.api.nvim_create_autocmd("ColorScheme", { callback = define_highlights })
 
 ---@param result table A `SearchResult`.
 ---@return fc.Row[]
@@ -87,8 +92,11 @@ local function fitted(chunks, room)
   return kept
 end
 
-local function heading(row)
-  return { { row.tag and ("[%s] "):format(row.tag) or "", "FcDeep" }, { row.title, "FcTitle" } }
+--- A `Class.method` that is too wide for the room loses its class.
+local function heading(row, room)
+  local tag = row.tag and ("[%s] "):format(row.tag) or ""
+  local title = room and width(tag .. row.title) > room and row.title:gsub("^.+%.(.)", "…%1") or row.title
+  return { { tag, "FcDeep" }, { title, "FcTitle" } }
 end
 
 local function code(row)
@@ -117,7 +125,7 @@ function M.chunks(row, window)
   local place = shortened(("%s:%d"):format(row.path, row.line), room * PATH_SHARE)
   local title_room = math.floor(room * TITLE_SHARE)
   local chunks = { { ("%2d "):format(row.rank), "FcRank" } }
-  table.insert(vim.list_extend(chunks, fitted(heading(row), title_room)), { "  " })
+  table.insert(vim.list_extend(chunks, fitted(heading(row, title_room), title_room)), { "  " })
   vim.list_extend(chunks, fitted(code(row), math.max(0, room - title_room - width(place))))
   return vim.list_extend(chunks, { { "  " }, { place, "FcPath" } })
 end

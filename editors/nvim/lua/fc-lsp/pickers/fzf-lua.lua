@@ -119,6 +119,7 @@ function M.open(live)
       no_hide = true,
       previewer = previewer(row_of),
       actions = actions(live, row_of),
+      fzf_colors = true,
       fzf_opts = { ["--multi"] = false },
       keymap = { fzf = { result = ("pos(%d)+unbind(result)"):format(rows.rank_of(live.rows, live.chosen)) } },
       winopts = {

@@ -1,5 +1,6 @@
 """The Emacs package, and the server under plain Eglot."""
 
+import json
 import re
 
 from tests.editors import thin_clients as shared
@@ -229,6 +230,12 @@ def test_says_what_to_do_without_a_server_and_starts_it_again(installed, start):
         emacs.command(f"fc-lsp-{command}")
         emacs.wait_for(answer)
     assert emacs.get('(seq-count (lambda (each) (string-prefix-p "fc-lsp" (process-name each))) (process-list))') == 0
+
+
+def test_says_when_the_server_is_too_old(start):
+    emacs = start(START, init=f"{WITH_PACKAGE}(setq fc-lsp-command '({' '.join(map(json.dumps, OTHER_SERVER))}))")
+    emacs.ask("fc-lsp-search", QUERY)
+    emacs.wait_for("older than this package")
 
 
 def test_installs_with_package_vc_as_documented(project, start):

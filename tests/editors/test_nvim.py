@@ -1,10 +1,12 @@
 """The Neovim plugin with no picker plugin installed."""
 
+import json
 import re
 
 import pytest
 
 from tests.editors import thin_clients as shared
+from tests.editors.conftest import OTHER_SERVER
 from tests.editors.nvim import WITH_OTHER_SERVER, WITH_PLUGIN, Neovim
 from tests.editors.terminal import PROJECT
 from tests.editors.thin_clients import QUERY, START, rows_of
@@ -163,7 +165,7 @@ def test_rows_uses_and_pasted_lines(project, start):
 
     (project.home / "trace").write_text(shared.TRACE)
     nvim.command("cclose | cexpr [] | terminal cat ~/trace")
-    nvim.wait_for("TypeError")
+    nvim.wait_for("Process exited")
     nvim.type("ggV5jy")
     nvim.command('Fc paste "')
     assert nvim.wait_for_list(title) == expected
@@ -212,6 +214,12 @@ def test_says_what_to_do_without_a_server_and_starts_it_again(installed, start):
     shared.kill_server(nvim.get("vim.fn.getpid()"))
     nvim.wait_for("Search again to restart it")
     assert nvim.search("NextDelay")[0][2] == "src/net/retry.go"
+
+
+def test_says_when_the_server_is_too_old(start):
+    nvim = start(init=f"{WITH_PLUGIN}vim.g.fc_lsp = {{ cmd = vim.json.decode([[{json.dumps(OTHER_SERVER)} ]]) }}")
+    nvim.command(f"Fc search {QUERY}")
+    nvim.wait_for("older than this plugin")
 
 
 def test_status_reindex_health_and_help(start):

@@ -35,7 +35,7 @@ os.unlink, os.replace = unlink, replace
         ("FILE:/C:/x/", r"c:\x"),
         ("file://localhost/C:/x", r"c:\x"),
         ("file://server/share/x.py", r"\\server\share\x.py"),
-        ("output:1", None),
+        ("untitled:1", None),
     ],
 )
 def test_windows_uris(monkeypatch, uri, path):

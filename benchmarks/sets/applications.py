@@ -2,6 +2,8 @@
 
 They are model-labelled: each query was written from the application's README alone, and its answers were then found
 with grep. Some fair answers have no label. The files in `questions/more` are for fitting, and are reported apart.
+Those in `questions/libraries` are for fitting only: they use a library's own words, and whole files answer them, chosen
+mostly from file listings.
 """
 
 import json
@@ -26,7 +28,11 @@ def _read(folder: Path) -> dict[str, Application]:
 def _application(file: Path) -> Application:
     entry = json.loads(file.read_bytes())
     questions = tuple(
-        Query(one["query"], one["form"], tuple(Place(answer["path"], *answer["lines"]) for answer in one["answers"]))
+        Query(
+            one["query"],
+            one["form"],
+            tuple(Place(answer["path"], *answer.get("lines", ())) for answer in one["answers"]),
+        )
         for one in entry["questions"]
     )
     return Application(Repository(file.stem, entry["language"], entry["repo"], entry["revision"], ""), questions)
@@ -34,3 +40,4 @@ def _application(file: Path) -> Application:
 
 APPLICATIONS = _read(_FOLDER)
 MORE_APPLICATIONS = _read(_FOLDER / "more")
+LIBRARIES = _read(_FOLDER / "libraries")

@@ -10,8 +10,9 @@ from fc_lsp.cli.arguments import make_parser
 from fc_lsp.deep.codes import RemoteCode
 from fc_lsp.files.reasons import Reason
 from fc_lsp.lsp.requests import COMMANDS
+from fc_lsp.navigate import weights
 from fc_lsp.notices import Code
-from fc_lsp.search.rank.weights import shipped
+from fc_lsp.search.rank.network import REFINED, instant_name, shipped
 from fc_lsp.settings import RemoteSettings, Settings
 from fc_lsp.types import SearchRequest
 
@@ -39,10 +40,7 @@ NAMES = {
     "deep-search.md": [f"`{code}`" for code in RemoteCode],
     "indexing.md": [f"`{reason}`" for reason in Reason if reason is not Reason.OTHER_TIER],
     "ranking.md": [
-        f"`{name}`"
-        for kind in ("files", "places", "related")
-        for has_model in (True, False)
-        for name in shipped(has_model)[kind]
+        f"`{name}`" for name in (*shipped(instant_name(True)).widths, *shipped(REFINED).widths, *weights.shipped(True))
     ],
 }
 

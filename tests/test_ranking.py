@@ -121,7 +121,81 @@ def test_the_model_finds_a_synonym_and_search_works_without_one(box):
 
 def test_explain_names_the_parts_of_a_score_and_follow_ups_name_the_hits(shop):
     result = shop.search("retry delay", explain=True)
-    assert result["hits"][0]["explain"]["words in path"] > 0
+    best = result["hits"][0]["explain"]
+    assert best["words in the place"] > 0
+    assert sum(best.values()) > sum(shop.search("retry delay", explain=True, limit=50)["hits"][-1]["explain"].values())
+    assert shop.search("NextDelay", explain=True)["hits"][0]["explain"] == {"exact definition": 1}
     assert "Backoff.NextDelay" in result["followUp"]
     assert shop.search("refund_amount", limit=1)["followUp"] == ["ValueError", "total_price"]
     assert "explain" not in shop.search("retry delay")["hits"][0]
+
+
+APPLICATION = {
+    "shop/basket.py": "def add_line(basket, product):\n    basket.lines.append(product)\n",
+    "shop/search.py": "def find_products(text):\n    return catalogue.matching(text)\n",
+    "shop/limits.py": "def rate_limit(client):\n    return client.calls < 100\n",
+    "web/themes/dark.css": "body {\n  background: #000;\n}\n",
+    "web/themes/print.css": "body {\n  background: none;\n}\n",
+    "mail/bounces.py": "def process(message):\n    if message.is_bounce:\n        block(message.recipient)\n",
+    "tests/test_bounces.py": "def test_bounces_are_handled():\n    assert handled(bounces)\n",
+}
+
+
+@pytest.mark.parametrize("has_model", [True, False])
+def test_everyday_words_find_the_words_of_the_code(box, has_model):
+    if not has_model:
+        box.env["SEMBLE_MODEL_NAME"] = "off"
+    editor = box.serve(APPLICATION)
+    expected = {
+        "cart": "shop/basket.py",
+        "where do we put things in the cart": "shop/basket.py",
+        "night mode": "web/themes/dark.css",
+        "too many requests": "shop/limits.py",
+        "where are bounces handled": "mail/bounces.py",
+    }
+    assert {query: editor.paths(query)[0] for query in expected} == expected
+    assert editor.paths('"cart"') == []
+
+
+def test_a_long_functions_name_counts_for_all_its_places(box):
+    def function(name):
+        return "\n".join(
+            [f"def {name}(rows):", *(f"    step({number})" for number in range(90)), "    check(quota)", ""]
+        )
+
+    editor = box.serve({"jobs.py": function("import_contacts") + "\n\n" + function("export_invoices")})
+    hits = editor.search("quota when exporting invoices")["hits"]
+    assert next(hit["title"] for hit in hits if "quota" in hit["preview"]) == "export_invoices"
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_report_is_ranked_by_its_title_and_the_names_in_its_code(shop, line_end):
+    chatter = " ".join(f"word{chr(97 + at % 26)}{chr(97 + at // 26)}" for at in range(600))
+    report = f"""Refund is too small for large orders
+<!-- Say which session, socket and backoff you use, and whether the idle connection is closed. -->
+### Steps to reproduce
+I was in "idle" mode. {chatter}
+```python
+refund_amount(order, 0.2)
+```
+socket: 2.1.0
+"""
+    result = shop.search(report.replace("\n", line_end))
+    assert result["hits"][0]["title"] == "refund_amount"
+    assert "FC_LITERAL_NOT_FOUND" not in codes(result)
+
+
+@pytest.mark.parametrize(
+    "query", ["the of and\n" * 20, "1 2 3 4 5 6 7\n8 9 10 11 12 13 14", "need want", "zq" * 300 + " x"]
+)
+def test_a_query_with_no_telling_word_is_answered(shop, query):
+    assert codes(shop.search(query)) in ([], ["FC_WEAK_MATCH"])
+
+
+def test_a_type_goes_before_an_interfaces_method_of_its_name(box):
+    methods = {f"check{n}.go": f"package a\n\nfunc (c *Check{n}) Motor() int {{\n\treturn {n}\n}}\n" for n in range(2)}
+    interface = "package a\n\ntype Checker interface {\n\tMotor() int\n}\n"
+    editor = box.serve(
+        {"car.go": "package a\n\ntype Motor struct {\n\tPower int\n}\n", "checker.go": interface, **methods}
+    )
+    assert editor.paths("Motor")[0] == "car.go"

@@ -1,92 +1,134 @@
-"""The examples that weights are fitted on: each query's candidates and their signals, from the real engine."""
+"""The examples that networks are fitted on and scored by: each query's candidates, from the real search."""
 
-import asyncio
-import os
-from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from typing import NamedTuple
 
-from benchmarks import related
-from benchmarks.harness.metrics import Place
-from benchmarks.sets import typed_sets
-from benchmarks.sets.corpus import Corpus as Data
-from benchmarks.sets.corpus import Query, Repository, log, remembered
-from fc_lsp.engine import Engine
-from fc_lsp.files.reading import read_source
-from fc_lsp.navigate.related import RelatedFiles, Selected, ranked_related, related_files
+import numpy as np
+
+from benchmarks.fit.workspaces import Workspace
+from benchmarks.harness.metrics import Place, same_file
+from benchmarks.sets import reports
+from benchmarks.sets.corpus import Query
 from fc_lsp.search.context import Context
 from fc_lsp.search.corpus import Corpus
-from fc_lsp.search.flow import gather
-from fc_lsp.search.hits import hits_at
+from fc_lsp.search.exact.match import Exact
+from fc_lsp.search.flow import gather, measured
+from fc_lsp.search.hits import Spot, range_around
 from fc_lsp.search.query.parsing import parse
-from fc_lsp.search.rank.order import ranked_spots
-from fc_lsp.search.rank.weights import Weights
-from fc_lsp.search.signals.evidence import Evidence
-from fc_lsp.settings import Settings
+from fc_lsp.search.rank.network import Inputs
+from fc_lsp.search.rank.order import exact_order, place_order
+from fc_lsp.search.refine.describing import Excerpt, excerpt_at, query_texts
 
-# `benchmarks.typed` reports on seed 0.
-_TYPED_SEED = 1
-_TYPED_PER_KIND = 6
+# A search that refines has more candidates, and one with no model has other signals.
+REFINING, INSTANT, NO_MODEL = "refined", "instant", "no model"
+REPORTS = (reports.PYTHON, reports.OTHERS)
 
 
-@dataclass(frozen=True)
+class Shown(NamedTuple):
+    """The hit that a candidate would be, and the line that it is shown for."""
+
+    place: Place
+    line: int
+
+
+@dataclass(eq=False)
+class Found:
+    """Nothing here needs the workspace, which may be gone."""
+
+    inputs: Inputs
+    shown: list[Shown]
+    files: list[int]
+    exact: dict[Exact, Shown]  # Only those that answer the query.
+    targets: tuple[Place, ...]
+    excerpts: list[Excerpt] = field(default_factory=list)
+
+    @cached_property
+    def in_files(self) -> dict[str, np.ndarray]:
+        """For each target's path, the candidates in that file."""
+        paths = [each.place.path for each in self.shown]
+        return {
+            target: np.array([same_file(path, target) for path in paths])
+            for target in dict.fromkeys(each.path for each in self.targets)
+        }
+
+    @cached_property
+    def meeting(self) -> np.ndarray:
+        """For each target, the candidates that meet it."""
+        starts, ends = np.array([each.place[1:] for each in self.shown]).T
+        return np.array(
+            [
+                self.in_files[path] & ((starts <= end) & (ends >= start) if start else True)
+                for path, start, end in self.targets
+            ]
+        )
+
+    def hits(self, chances: np.ndarray, limit: int) -> list[Place]:
+        """As the server gives them, except that ranges keep their blank lines and are not cut where they overlap."""
+        file_chances = dict(zip(self.files, np.bincount(self.inputs.slots, chances), strict=True))
+        exact = [self.exact[each] for each in exact_order(list(self.exact), file_chances)]
+        hits: list[Place] = []
+        for place, line in (*exact, *(self.shown[at] for at in place_order(self.inputs, chances))):
+            if len(hits) < limit and not any(hit.path == place.path and hit.start <= line <= hit.end for hit in hits):
+                hits.append(place)
+        return hits
+
+
+@dataclass(eq=False)
 class Example:
-    repository: Repository
-    group: str  # source, whole, commit, typed or related.
+    repository: str
+    set_name: str
     query: Query
-    corpus: Corpus
-    found: Evidence | RelatedFiles | None
-    source: Selected | None = None
+    query_texts: list[str]
+    found: dict[str, Found | None]  # By way of searching.
 
-    def hits(self, weights: dict[str, Weights]) -> list[Place]:
-        if isinstance(self.found, RelatedFiles):
-            spots = ranked_related(self.corpus, self.found, self.source, weights["related"], False)
-        else:
-            spots = ranked_spots(self.found, weights, False) if self.found else ()
-        hits = hits_at(self.corpus, spots, (), 10)
-        return [
-            Place(hit.path, hit.start_line, hit.end_line)
-            for hit in hits
-            if not self.source or hit.path != self.source.path
-        ]
+    @property
+    def limit(self) -> int:
+        return reports.LIMIT if self.set_name in REPORTS else 10
 
 
-def examples(data: Data, model: Path) -> Iterator[Example]:
-    os.environ |= {"SEMBLE_MODEL_NAME": str(model), "FC_LSP_CACHE_DIR": str(data.work / "fit" / model.name)}
-    for repository in data.repositories:
-        log(repository.name)
-        folder = data.checkout(repository)
-        whole, source = asyncio.run(_index(folder)), asyncio.run(_index(data.source_folder(repository)))
-        for group, corpus, queries in (
-            ("source", source, data.labelled_queries(repository)),
-            ("whole", whole, data.labelled_queries(repository)),
-            ("commit", whole, data.commit_queries(repository)),
-            ("typed", whole, _typed(data, repository)),
-        ):
-            for query in queries:
-                parsed = parse(query.text)
-                found = gather(Context(corpus, corpus.live, parsed, 10)) if parsed.words else None
-                yield Example(repository, group, query, corpus, found)
-        for case in related.co_change_cases(data, repository):
-            path, line = case.origin.path, case.origin.start - 1
-            lines = read_source(str(folder / path), 10**7).text.decode().split("\n")
-            origin = Selected(whole.find(str(folder), path), path, lines, line, line)
-            yield Example(
-                repository, "related", case.query, whole, related_files(whole, whole.live, origin, 10), origin
-            )
+def examples(workspace: Workspace) -> Iterator[Example]:
+    corpus = workspace.corpus
+    corpora = {REFINING: corpus, INSTANT: corpus, NO_MODEL: Corpus(corpus.parts, None)}
+    excerpt = cache(lambda file, line: excerpt_at(corpus.file(file), line))
+    shown = cache(lambda spot: _shown(corpus, spot))
+    for name, queries in workspace.queries.items():
+        for query in queries:
+            parsed = parse(query.text)
+            example = Example(workspace.repository.name, name, query, query_texts(parsed), dict.fromkeys(corpora))
+            for way, searched in corpora.items() if parsed.words else ():
+                context = Context(searched, searched.live, parsed, example.limit, refines=way == REFINING)
+                example.found[way] = _found(context, query.targets, shown, excerpt)
+            yield example
 
 
-def _typed(data: Data, repository: Repository) -> list[Query]:
-    def build() -> list[Query]:
-        return typed_sets.build(data.checkout(repository), _TYPED_PER_KIND, _TYPED_SEED)
+def _found(
+    context: Context, targets: tuple[Place, ...], shown: Callable[[Spot], Shown], excerpt: Callable[[int, int], Excerpt]
+) -> Found | None:
+    if (evidence := gather(context)) is None:
+        return None
+    inputs = measured(evidence)
+    spots = evidence.spots(np.arange(len(inputs.slots)))
+    exact = {
+        each: shown(Spot(each.file, each.line, definition=each.definition))
+        for each in evidence.exact
+        if not each.is_topic
+    }
+    found = Found(
+        inputs._replace(rows=inputs.rows.astype(np.float32)),
+        list(map(shown, spots)),
+        evidence.files.tolist(),
+        exact,
+        targets,
+    )
+    if context.refines and not exact:
+        found.excerpts = [excerpt(spot.file, spot.line) for spot in spots]
+    return found
 
-    saved = remembered(data.work / "fit" / "typed" / f"{repository.name}.json", build)
-    return [Query(text, kind, tuple(Place(*target) for target in targets)) for text, kind, targets in saved]
 
-
-async def _index(folder: Path) -> Corpus:
-    engine = Engine(Settings(), Settings(), watch=False, on_change=lambda: None)
-    workspace = engine.workspaces[engine.add_folder(str(folder))]
-    await engine.catch_up(["program"], wholly=True)
-    await engine.close()
-    return Corpus(workspace.snapshot.segments["program"], engine.models.model)
+def _shown(corpus: Corpus, spot: Spot) -> Shown:
+    indexed = corpus.file(spot.file)
+    definition = indexed.around(spot.line) if spot.definition is None else spot.definition
+    first, last, _ = range_around(indexed, definition, spot.line)
+    return Shown(Place(corpus.path(spot.file), first + 1, last + 1), spot.line + 1)

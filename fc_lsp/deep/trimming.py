@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 from fc_lsp.index import terms
-from fc_lsp.search.query.parsing import STOP_WORDS
+from fc_lsp.search.terms.common_words import STOP_WORDS
 
 _GAP = "..."
 _PIECE_LENGTH = 240

@@ -128,6 +128,14 @@ def packed_cosines(packed: NDArray[np.uint8], vector: NDArray[np.float32]) -> ND
     return products
 
 
+def rough_cosines(packed: NDArray[np.uint8], vector: NDArray[np.float32]) -> NDArray[np.float64]:
+    """From the signs alone, which is quick enough for thousands of places."""
+    signs = np.packbits(vector > 0)[: len(vector) // 8]
+    differing = np.bitwise_count(packed[:, : len(signs)] ^ signs).astype(np.float32) @ np.ones(len(signs), np.float32)
+    cosines: NDArray[np.float64] = np.cos(differing.astype(np.float64) * (np.pi / max(8 * len(signs), 1)))
+    return cosines
+
+
 def _tensors(path: Path) -> dict[str, _Tensor]:
     file = io.FileIO(path)
     header_size = int.from_bytes(file.read(8), "little")

@@ -1,5 +1,7 @@
 """Named readers for the fields that a segment packs into one number."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,6 +13,13 @@ Packed = NDArray[np.uint32]
 def is_seen(postings: Packed, where: Seen) -> NDArray[np.bool_]:
     """Whether each posting's term occurs in any of those ways."""
     return postings & (where.value << 8 * PostingField.SEEN_LOW) > 0
+
+
+def seen_in_each(postings: Packed, ways: Sequence[Seen]) -> NDArray[np.bool_]:
+    """`is_seen` for several ways at once, along a new first axis."""
+    flags = np.array([way.value for way in ways], np.uint32) << 8 * PostingField.SEEN_LOW
+    found: NDArray[np.bool_] = np.bitwise_and.outer(flags, postings) > 0
+    return found
 
 
 def line_counts(postings: Packed) -> NDArray[np.integer]:

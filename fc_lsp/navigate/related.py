@@ -11,17 +11,18 @@ from fc_lsp.index import terms
 from fc_lsp.index.packed import in_defined_name, is_seen, line_counts
 from fc_lsp.index.roles import FileRole, known_name
 from fc_lsp.index.segment import PlaceField, Seen
+from fc_lsp.navigate import weights as weighing
+from fc_lsp.navigate.weights import Weights
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.first_pass import first_pass
 from fc_lsp.search.follow_up import follow_up
 from fc_lsp.search.hits import Spot, hits_at
 from fc_lsp.search.places import Shortlist
 from fc_lsp.search.postings import Candidates, Postings, best, sums
-from fc_lsp.search.query import lexicon
-from fc_lsp.search.rank import weights as weighing
-from fc_lsp.search.rank.weights import Weights
-from fc_lsp.search.signals.evidence import Signals, shares_of, standardised
+from fc_lsp.search.signals.evidence import Signals, standardised
 from fc_lsp.search.signals.standing import standing
+from fc_lsp.search.terms import lexicon
+from fc_lsp.search.terms.terms import shares_of
 from fc_lsp.types import WHOLE_DEFINITION_LINES, Options, SearchResult
 
 _TERMS = 32
@@ -76,7 +77,7 @@ class _Clues:
 
 def related(corpus: Corpus, allowed: NDArray[np.bool_], selected: Selected, options: Options) -> SearchResult:
     found = related_files(corpus, allowed, selected, options.limit)
-    weights = weighing.shipped(corpus.model is not None)["related"]
+    weights = weighing.shipped(corpus.model is not None)
     ranked = list(ranked_related(corpus, found, selected, weights, options.explain)) if found else []
     first, last, defined = _extent(corpus, selected)
     by_file_name, by_key = _linked(corpus, allowed, selected._replace(first=first, last=last), selected.first, defined)

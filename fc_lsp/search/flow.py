@@ -12,19 +12,19 @@ from fc_lsp.search.exact import exact_matches
 from fc_lsp.search.follow_up import follow_up
 from fc_lsp.search.hits import hits_at
 from fc_lsp.search.query.parsing import parse
-from fc_lsp.search.query.terms import Origin
-from fc_lsp.search.rank.order import ranked_spots
-from fc_lsp.search.rank.weights import shipped
+from fc_lsp.search.rank.network import Inputs, inputs_of
+from fc_lsp.search.rank.ranking import Ranking
 from fc_lsp.search.retrieve import candidate_files
-from fc_lsp.search.retrieve.meaning import nearest_in_meaning
 from fc_lsp.search.signals import MEASURES
 from fc_lsp.search.signals.evidence import Evidence
+from fc_lsp.search.terms.terms import Origin
 from fc_lsp.types import Options, SearchResult
 
-_WEAK_COVERAGE = 0.4
-_WEAK = notice(Code.FC_WEAK_MATCH, "Nothing matches well, so these hits are guesses. Try other words.")
+_WEAK = notice(Code.FC_WEAK_MATCH, "No hit stands out, so the answer may not be among them. Try other words.")
 _NO_WORDS = notice(Code.FC_WEAK_MATCH, "Punctuation alone is not indexed. Add a word from the same line.")
-_NO_LITERAL = notice(Code.FC_LITERAL_NOT_FOUND, "No line holds the quoted text, so these hits only share its words.")
+_NO_LITERAL = notice(
+    Code.FC_LITERAL_NOT_FOUND, "No searched line holds the quoted text, so these hits only share its words."
+)
 
 
 def search(
@@ -33,30 +33,30 @@ def search(
     query = parse(text)
     if not query.words:
         return SearchResult(notices=(_NO_WORDS,))
-    context = Context(corpus, allowed, query, options.limit, is_auto)
-    allowed = context.allowed
+    context = Context(corpus, allowed, query, options.limit, is_auto, refines=compare is not None)
     evidence = gather(context)
     if evidence is None:
-        guesses = () if query.literals else nearest_in_meaning(corpus, allowed, context.terms.spellings, options.limit)
-        hits = hits_at(corpus, guesses, (), options.limit)
-        return SearchResult(hits=tuple(hits), notices=(_WEAK,) if hits else ())
-    spots = ranked_spots(evidence, shipped(corpus.model is not None), options.explain)
-    hits = hits_at(corpus, spots, [term.stem for term in context.terms.of(Origin.WORD, Origin.COMPOUND)], options.limit)
-    coverage = ((evidence.word_postings > 0) @ evidence.word_shares).max()
-    is_weak = coverage * (1 - context.terms.unknown_share) < _WEAK_COVERAGE
-    notices = () if evidence.is_certain else (_NO_LITERAL,) if query.literals else (_WEAK,) if is_weak else ()
-    return SearchResult(hits=tuple(hits), notices=notices, follow_up=follow_up(hits, text))
+        return SearchResult()
+    ranking = Ranking(evidence, measured(evidence), compare)
+    stems = [term.stem for term in context.terms.of(Origin.WORD, Origin.COMPOUND, Origin.SYNONYM)]
+    hits = hits_at(corpus, ranking.spots(options.explain), stems, options.limit)
+    is_doubtful = bool(hits) and not evidence.is_certain
+    notices = () if not is_doubtful else (_NO_LITERAL,) if query.literals else (_WEAK,) if ranking.is_weak else ()
+    return SearchResult(hits=tuple(hits), notices=notices, follow_up=follow_up(hits, text), refined=ranking.is_refined)
 
 
 def gather(context: Context) -> Evidence | None:
-    """The candidates with their signals, or None if there are none."""
+    """None if there is no candidate."""
     exact = exact_matches(context)
     checkpoint()
     files = candidate_files(context, exact)
-    if not len(files):
-        return None
-    evidence = Evidence(context, exact, files)
+    return Evidence(context, exact, files) if len(files) else None
+
+
+def measured(evidence: Evidence) -> Inputs:
     for measure in MEASURES:
-        checkpoint()
         measure(evidence)
-    return evidence
+    checkpoint()
+    slots = evidence.shortlist.slots
+    tie_breakers = evidence.context.corpus.tie_breakers.take(evidence.files.take(slots))
+    return inputs_of(slots, tie_breakers, evidence.file_signals, evidence.place_signals, evidence.query_signals)

@@ -45,7 +45,7 @@ def hits_at(
             continue
         indexed = corpus.file(spot.file)
         number = indexed.around(spot.line) if spot.definition is None else spot.definition
-        first, last, is_whole = _range(indexed, number, spot.line)
+        first, last, is_whole = range_around(indexed, number, spot.line)
         if is_whole and any(first <= other_last and other_first <= last for other_first, other_last in earlier):
             continue
         for other_first, other_last in earlier:
@@ -64,13 +64,15 @@ def hits_at(
     return hits
 
 
-def _range(indexed: IndexedFile, number: int | None, line: int) -> tuple[int, int, bool]:
+def range_around(indexed: IndexedFile, number: int | None, line: int) -> tuple[int, int, bool]:
     """The first and last line to show, and whether they are a whole definition."""
     if number is None:
         return max(0, line - _CONTEXT_LINES), line + _CONTEXT_LINES, False
     definition = indexed.definition(number)
     if definition.kind in MEMBER_KINDS and definition.last_line - definition.first_line + 1 < _OWN_HIT_LINES:
-        top, bottom, _ = _range(indexed, None if definition.parent < 0 else indexed.first + definition.parent, line)
+        top, bottom, _ = range_around(
+            indexed, None if definition.parent < 0 else indexed.first + definition.parent, line
+        )
         return top, bottom, False
     comment, first, last = definition[:3]
     if last - first < WHOLE_DEFINITION_LINES and last - line < WHOLE_DEFINITION_LINES:

@@ -63,6 +63,16 @@ class IndexedFile:
         fields = self._segment.places[self._segment.place_starts.item(self.row + 1) - 1].tolist()
         return int(fields[PlaceField.FIRST_LINE] + max(0, fields[PlaceField.CODE_LINES].bit_length() - 1))
 
+    def place_at(self, line: int) -> int:
+        """Counted from the file's first place."""
+        start, end = self._segment.place_starts[self.row : self.row + 2].tolist()
+        return bisect_right(self._segment.places[:, PlaceField.FIRST_LINE].data, line, start, end) - 1 - int(start)
+
+    def place_text(self, line: int) -> str:
+        """The whole of the place that holds a line."""
+        place = self._segment.places[self._segment.place_starts.item(self.row) + self.place_at(line)].tolist()
+        return self.part.read(self.row, place[PlaceField.START_BYTE], place[PlaceField.END_BYTE]).decode()
+
     def lines(self, first: int, last: int) -> list[str]:
         """Those lines, as far as the file has them."""
         places = self._segment.places

@@ -24,7 +24,8 @@ class Shortlist:
         self.slots = slots.take(self.places)
         self.file_starts = self.slots.searchsorted(np.arange(len(candidates.files)))
         self.masks = candidates.line_masks(self.places)  # By place and term.
-        fields = candidates.place_rows("places", self.places)
+        self.fields = fields = candidates.place_rows("places", self.places)
+        self.subjects = candidates.place_rows("place_subjects", self.places)
         self.code_lines = fields[:, PlaceField.CODE_LINES].astype(np.uint32)
         self.first_lines = fields[:, PlaceField.FIRST_LINE]
 

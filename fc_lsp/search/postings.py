@@ -39,7 +39,7 @@ class Postings:
         self.terms: NDArray[np.intp] = joined(terms)
         self.files: NDArray[np.intp] = joined(files)
         self.packed: Packed = joined(packed)
-        self.rarity: NDArray[np.float64] = np.log1p((corpus.live_count - self.counts + 0.5) / (self.counts + 0.5))
+        self.rarity: NDArray[np.float64] = rarity_of(corpus, self.counts)
 
     def of(self, files: NDArray[np.intp]) -> "Candidates":
         """`files` must ascend."""
@@ -93,14 +93,23 @@ class Candidates:
         parts = self.corpus.by_part(self.files.take(slots))
         return joined([getattr(segment, column).take(rows[span], axis=0) for segment, span, _ in parts])
 
+    def place_at(self, file: int, line: int) -> int:
+        """The place that holds a line of one of the files."""
+        return int(self.place_starts[self.files.searchsorted(file)]) + self.corpus.file(file).place_at(line)
+
     def line_masks(self, places: NDArray[np.intp]) -> NDArray[np.uint32]:
-        """For each of those places and each term, the lines that hold it. `places` must be distinct."""
-        # Occurrences in other places land in a spare last row.
-        row = np.full(len(self.place_slots), len(places))
-        row[places] = np.arange(len(places))
-        masks = np.zeros((len(places) + 1, self.postings.shape[1]), np.uint32)
+        """For each of those places and each term, the lines that hold it. A place of -1 holds none."""
+        # Occurrences in other places land in a spare row, and the one after it stays empty.
+        row = np.full(len(self.place_slots) + 1, places.size)
+        row[places.ravel()] = np.arange(places.size)
+        row[-1] = places.size + 1
+        masks = np.zeros((places.size + 2, self.postings.shape[1]), np.uint32)
         masks[row.take(self.occurrence_places), self.occurrence_terms] = self.occurrence_lines
-        return masks[:-1]
+        return masks.take(row.take(places), axis=0)
+
+
+def rarity_of(corpus: Corpus, file_counts: NDArray[np.int64]) -> NDArray[np.float64]:
+    return np.log1p((corpus.live_count - file_counts + 0.5) / (file_counts + 0.5))
 
 
 def sums(groups: NDArray[np.integer], values: NDArray[np.floating], size: int) -> NDArray[np.float64]:

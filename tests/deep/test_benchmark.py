@@ -66,7 +66,18 @@ def test_the_questions_score_the_provider_that_the_user_has_set_up(box):
             lambda request: chat.answer((path, start, end)) if question.text in request.question else chat.answer()
         )
         box.configure(f"[remote]\nprovider = 'openai'\nurl = '{server.url}'\nkey_variable = 'MY_KEY'")
-        options = ["--only", "miniflux", "--servers", "deep", "--repos", box.root, "--work", box.home]
+        options = [
+            "--only",
+            "miniflux",
+            "--servers",
+            "deep",
+            "--refiner",
+            "off",
+            "--repos",
+            box.root,
+            "--work",
+            box.home,
+        ]
         command = [sys.executable, "-m", "benchmarks.questions", *options, "--model", box.env["SEMBLE_MODEL_NAME"]]
         done = subprocess.run(
             command, env=box.env | {"MY_KEY": "key"}, cwd=Path(__file__).parents[2], capture_output=True, text=True

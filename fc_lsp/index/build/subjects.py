@@ -30,6 +30,6 @@ def place_subjects(layout: Layout, name_words: NDArray[np.int64]) -> NDArray[np.
     by_definition = np.zeros((len(length) + 1, len(SubjectField)), np.uint16)
     columns = (layout.kind, length, name_words, in_file, owner_place)
     by_definition[:-1, : SubjectField.NAMES] = np.minimum(columns, _MOST).T
-    subjects = by_definition[subject]
+    subjects: NDArray[np.uint16] = by_definition[subject]
     subjects[:, SubjectField.NAMES] = np.minimum(np.bincount(name_place[counted], minlength=place_count), _MOST)
     return subjects

@@ -22,8 +22,9 @@ from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.coverage.reach import Reach
 from fc_lsp.search.coverage.unindexed import Unindexed, first_holding, left_out, waiting
 from fc_lsp.search.exact.screen_texts import MAX_SCREEN_TEXT
-from fc_lsp.search.query import lexicon
-from fc_lsp.search.query.parsing import MAX_WORDS, STOP_WORDS, parse
+from fc_lsp.search.query.parsing import MAX_WORDS, parse
+from fc_lsp.search.terms import lexicon
+from fc_lsp.search.terms.common_words import STOP_WORDS
 from fc_lsp.types import CONTENTS, TIERS, SearchRequest, SearchResult
 from fc_lsp.workspace.snapshot import Snapshot
 

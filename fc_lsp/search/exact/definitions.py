@@ -67,6 +67,7 @@ def _in_files(context: Context, stem: str, files: list[int], with_members: bool)
     ]
     # Of several implementations none is the definition, but the interface that declares them is.
     implementations = sum(each.name == name and each.row.defines and each.holder != Kind.INTERFACE for each in rivals)
+    names_a_type = any(each.name == name and each.row.kind in TYPE_KINDS for each in rivals)
     for file, number, row, own_name, own_words, shared_owners, owner_in_path, is_aside, holder in namesakes:
         is_value = row.kind in VALUE_KINDS
         # `os.path` does not mean every key or field that is called `path`.
@@ -82,7 +83,7 @@ def _in_files(context: Context, stem: str, files: list[int], with_members: bool)
             not is_value,
             row.kind not in MEMBER_KINDS,
             row.kind != Kind.KEY,
-            holder == Kind.INTERFACE and row.kind == Kind.METHOD and implementations > 1,
+            holder == Kind.INTERFACE and row.kind == Kind.METHOD and implementations > 1 and not names_a_type,
             holder is None or holder in TYPE_KINDS,
             row.kind != Kind.CONSTRUCTOR,
         )

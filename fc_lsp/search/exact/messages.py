@@ -13,8 +13,8 @@ from fc_lsp.index.terms import lower_words, stems_of, term_keys
 from fc_lsp.search.context import Context
 from fc_lsp.search.exact.match import Exact
 from fc_lsp.search.postings import Postings, best, sums
-from fc_lsp.search.query.parsing import STOP_WORDS
 from fc_lsp.search.query.pasted.paste import Message
+from fc_lsp.search.terms.common_words import STOP_WORDS
 
 _STRING = re.compile(r"""(["'`])((?:\\.|(?!\1)[^\\])*)\1""")
 _PLACEHOLDER = re.compile(r"%(?:\(\w+\)|\[\d\])?[-+#\d.*$lhz]*[a-zA-Z@]|[$#]?\{[^{}]*\}|\\\([^()]*\)|\$\w+|\\[nrt]")

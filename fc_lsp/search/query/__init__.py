@@ -1,1 +1,1 @@
-"""Understanding a query: its filters, its parts and its index terms."""
+"""Understanding a query: its filters, its parts and what was pasted into it."""

@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from fc_lsp.index import terms
 from fc_lsp.index.roles import FileRole
 from fc_lsp.search.query.pasted import read_paste
 from fc_lsp.search.query.pasted.paste import Mention, Message
+from fc_lsp.search.query.sections import Sections, sections_of
 
 _LITERAL = re.compile(r'^\s*+["“]([ \t]*+\S.*)["”]\s*$|(?<!\w)["“](\s*+[^"“”]++)["”]')
 _SYMBOL = re.compile(
@@ -20,16 +22,10 @@ _QUESTION = re.compile(
     r"(?:how|what|where|which)(?: code)?(?: (?:do|does|is|are|s|handles))?(?: (?:the|we|i))? (.+?)"
     r"(?: (?:do|works?|defined|declared|implemented|handled))?"
 )
-# More words than this add time and no precision.
-MAX_WORDS = 24
+# A query of more distinct words is read as a report.
+MAX_WORDS = 32
+_MAX_WORDS_ON_LINES = 12
 _LONGEST_NAME = 400
-
-STOP_WORDS = frozenset(
-    """a an and are as at be been by can code could did do does done e for from g happen happens has have how i
-    implementation implementations implemented in into is it its like me my of on onto or our s should so that the
-    their them there these they this those to used uses using via was we were what when where whether which while who
-    why will with within would you your""".split()  # noqa: SIM905
-)
 _ROLE_WORDS = {
     word: int(role)
     for role, words in {
@@ -65,6 +61,14 @@ class Query:
     def is_question(self) -> bool:
         return len(self.subject) < len(self.words)
 
+    @cached_property
+    def is_long(self) -> bool:
+        return len(set(self.words)) > (_MAX_WORDS_ON_LINES if "\n" in self.text else MAX_WORDS)
+
+    @cached_property
+    def sections(self) -> Sections:
+        return sections_of(self.text)
+
     @property
     def whole_name(self) -> str:
         """The query as one name, in lower case without separators."""
@@ -87,6 +91,9 @@ def parse(text: str) -> Query:
     bare = text.strip("`") if len(text) <= _LONGEST_NAME else ""
     symbol, file_name = _SYMBOL.fullmatch(bare), _FILE_NAME.fullmatch(bare)
     framed = None if symbol or paste.is_pasted else _QUESTION.fullmatch(" ".join(words))
+    # A report speaks of tests and examples in passing. Only its title says what it is about.
+    about = terms.lower_words(text.partition("\n")[0]) if "\n" in text else words
+    roles = [at for at, word in enumerate(about) if word in _ROLE_WORDS and len(about) <= MAX_WORDS]
     return Query(
         text=text,
         identifiers=identifiers,
@@ -96,8 +103,8 @@ def parse(text: str) -> Query:
         symbol=_QUALIFIER.split(symbol[1]) if symbol else [],
         file_name=file_name[1].replace("\\", "/") if file_name else "",
         file_line=int(file_name[2]) - 1 if file_name and file_name[2] else None,
-        roles=sum({_ROLE_WORDS.get(word, 0) for word in words}),
-        role_interest=max((_interest(words, at) for at, word in enumerate(words) if word in _ROLE_WORDS), default=0),
+        roles=sum({_ROLE_WORDS[about[at]] for at in roles}),
+        role_interest=max((_interest(about, at) for at in roles), default=0),
         is_pasted=paste.is_pasted,
         is_output=paste.is_output,
         mentions=paste.mentions,

@@ -7,12 +7,14 @@ from numpy.typing import NDArray
 
 from fc_lsp.search.context import Context
 from fc_lsp.search.exact.match import Exact
-from fc_lsp.search.retrieve import words
+from fc_lsp.search.retrieve import meaning, sites, words
 
-RETRIEVERS: tuple[Callable[[Context], NDArray[np.intp]], ...] = (words.retrieve,)
+Retriever = Callable[[Context], NDArray[np.intp]]
+RETRIEVERS: tuple[Retriever, ...] = (words.retrieve, meaning.retrieve, sites.retrieve)
 
 
 def candidate_files(context: Context, exact: list[Exact]) -> NDArray[np.intp]:
-    """In ascending order."""
-    files = {file for retrieve in RETRIEVERS for file in retrieve(context).tolist()}
+    """In ascending order. Below an exact answer, only files that share its words are worth showing."""
+    retrievers = RETRIEVERS if all(each.is_topic for each in exact) else (words.retrieve,)
+    files = {file for retrieve in retrievers for file in retrieve(context).tolist()}
     return np.array(sorted(files.union(each.file for each in exact)), np.intp)

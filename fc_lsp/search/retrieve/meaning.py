@@ -1,42 +1,43 @@
-"""The last resort for a query that shares no word with any file: the places nearest in meaning."""
-
-from collections.abc import Sequence
+"""The files nearest to the query in meaning, for one whose own words find little."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fc_lsp.embedding.model import VECTOR_NORM, packed_cosines
-from fc_lsp.index.segment import PlaceField
-from fc_lsp.search.corpus import Corpus
-from fc_lsp.search.hits import Spot
+from fc_lsp.search.context import Context
 from fc_lsp.search.postings import best
 
 # Well above the cosine of unrelated texts, in any model of useful width.
 _MIN_COSINE = 0.4
 _MAX_TOKENS_OF_A_WORD = 3
-_FILES = 20
+_FILES = 10
 
 
-def nearest_in_meaning(corpus: Corpus, allowed: NDArray[np.bool_], words: Sequence[str], limit: int) -> list[Spot]:
-    model = corpus.model
-    if model is None:
-        return []
-    # A model gives any string a vector, but one pieced together from scraps means nothing.
-    real = [
-        word
-        for word, tokens in zip(words, model.tokens(words), strict=True)
-        if 0 < len(tokens) <= _MAX_TOKENS_OF_A_WORD
-    ]
-    if not real:
-        return []
-    vector = model.embed(real)[0]
-    closeness = np.concatenate([np.einsum("ij,j->i", part.segment.file_vectors, vector) for part in corpus.parts])
-    found = []
-    for file in best((closeness + corpus.tie_breakers) * allowed, max(_FILES, limit), 0).tolist():
-        part, row = corpus.locate(file)
-        first, end = part.segment.place_starts[row : row + 2]
-        cosines = packed_cosines(part.segment.place_vectors[first:end], vector) / VECTOR_NORM**2
-        if cosines.max() >= _MIN_COSINE:
-            line = part.segment.places.item(first + cosines.argmax(), PlaceField.FIRST_LINE)
-            found.append((-float(cosines.max()) * corpus.priors.item(file), Spot(file, line)))
-    return [spot for _, spot in sorted(found)]
+def retrieve(context: Context) -> NDArray[np.intp]:
+    corpus, vectors = context.corpus, context.vectors
+    # A pass over every file's vector takes as long as the rest of an instant search.
+    is_needed = context.refines or not context.terms.known[context.terms.words].all()
+    if vectors is None or not is_needed or context.query.literals or not _has_real_word(context):
+        return np.zeros(0, np.intp)
+    closeness = np.concatenate([np.einsum("ij,j->i", part.segment.file_vectors, vectors[0]) for part in corpus.parts])
+    files = best((closeness + corpus.tie_breakers) * corpus.priors * context.allowed, _FILES, 0)
+    # The refiner judges the doubtful ones itself.
+    return files if context.refines else files[[is_plausible(context, file) for file in files.tolist()]]
+
+
+def is_plausible(context: Context, file: int) -> bool:
+    """Whether a file holds a term of the query, or a place that is clearly close to it."""
+    if context.word_scores[file] or context.vectors is None:
+        return True
+    part, row = context.corpus.locate(file)
+    first, end = part.segment.place_starts[row : row + 2]
+    return bool(
+        packed_cosines(part.segment.place_vectors[first:end], context.vectors[0]).max() >= _MIN_COSINE * VECTOR_NORM**2
+    )
+
+
+def _has_real_word(context: Context) -> bool:
+    """A model gives any string a vector, but one pieced together from scraps means nothing."""
+    model = context.corpus.model
+    tokens = model.tokens(context.terms.spellings) if model else ()
+    return any(0 < len(each) <= _MAX_TOKENS_OF_A_WORD for each in tokens)

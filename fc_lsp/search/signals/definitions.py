@@ -11,8 +11,9 @@ def measure(evidence: Evidence) -> None:
         slot = evidence.files.searchsorted(each.file)
         is_type[slot] = max(is_type[slot], each.is_type)
         length[slot] = max(length[slot], each.length + 1)
-    evidence.file_signals |= {
-        "defines the type": is_type,
-        "length of definition": np.log1p(length) / 4,
-        "defines the phrase": (length > 0) * min(len(evidence.context.query.subject) - 1, 3.0) / 3,
-    }
+    phrase = (length > 0) * min(len(evidence.context.query.subject) - 1, 3.0) / 3
+    evidence.file_signals["defines the query"] = np.column_stack([is_type, np.log1p(length) / 4, phrase])
+    topics = evidence.topics
+    evidence.place_signals["is that definition"] = np.array(
+        [place in topics for place in evidence.shortlist.places.tolist()]
+    )

@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from fc_lsp.index.packed import is_seen
 from fc_lsp.index.segment import Seen
-from fc_lsp.search.query.terms import Origin
 from fc_lsp.search.signals.evidence import Evidence
+from fc_lsp.search.terms.terms import Origin
 
 # Words are compared as machine words of eight letters, which does all pairs in one step.
 _THREE_LETTERS, _FIVE_LETTERS = 0xFF_FFFF, 0xFF_FFFF_FFFF
@@ -19,13 +19,13 @@ def measure(evidence: Evidence) -> None:
     alike = (names[:, :, None] ^ asked) & _compared_letters(names)[:, :, None] & _compared_letters(asked) == 0
     whole = is_seen(evidence.candidates.postings, Seen.WHOLE_FILE_NAME).any(axis=1)
     missing = ((names > 0) > alike.any(axis=2)).sum(axis=1) * ~whole
-    initials = "".join(word.spelling[0] for word in words).encode()
+    initials = "".join(word.spelling[0] for word in words if word.lead).encode()
     acronyms = {initials[at : at + size] for size in (2, 3, 4) for at in range(len(initials) - size + 1)}
     abbreviated = alike.any(axis=1) & ~is_seen(evidence.word_postings, Seen.FILE_NAME)
     evidence.file_signals |= {
         "whole file name": (missing == 0) & (names[:, 0] > 0),
         "rest of file name": missing,
-        "abbreviated in name": abbreviated @ evidence.early_shares,
+        "abbreviated in name": abbreviated @ evidence.coverage.lead,
         "acronym in name": (names[:, :, None] == _machine_words([*acronyms, b"?"])).any(axis=(1, 2)),
     }
 

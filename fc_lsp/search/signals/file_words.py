@@ -3,50 +3,72 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fc_lsp.index.packed import is_seen, line_counts
+from fc_lsp.index.packed import is_seen, line_counts, seen_in_each
 from fc_lsp.index.segment import Seen
-from fc_lsp.search.query.terms import Origin, cased_stems
-from fc_lsp.search.signals.evidence import Evidence, shares_of
+from fc_lsp.search.signals.evidence import Evidence
+from fc_lsp.search.terms.terms import Origin, shares_of
 
 _IN_PATH = Seen.FILE_NAME | Seen.FOLDER
-_PROMINENT = _IN_PATH | Seen.DEFINED_NAME | Seen.LEADING_COMMENT
+_WAYS = (
+    _IN_PATH,
+    Seen.FILE_NAME,
+    Seen.DEFINED_NAME,
+    Seen.WHOLE_DEFINED_NAME,
+    _IN_PATH | Seen.DEFINED_NAME | Seen.LEADING_COMMENT,
+    Seen.PARENT_FOLDER,
+    Seen.WHOLE_TYPE_NAME,
+    Seen.WHOLE_FILE_NAME,
+    Seen.SUMMARY,
+    Seen.STRING,
+    Seen.MEMBER_NAME,
+)
 _PREPOSITIONS = frozenset({"for", "with", "in", "from", "via", "to", "into", "on", "using", "of", "by", "across"})
+_TYPICAL_BYTES = 6000
 
 
 def measure(evidence: Evidence) -> None:
-    terms, postings, words, early = (
-        evidence.terms,
-        evidence.candidates.postings,
-        evidence.word_postings,
-        evidence.early_shares,
-    )
-    typed = terms.columns(Origin.COMPOUND)
-    compounds = postings.take(terms.columns(Origin.COMPOUND, Origin.JOIN), axis=1)
+    terms, postings, words = evidence.terms, evidence.candidates.postings, evidence.word_postings
+    counts, sizes = line_counts(postings), evidence.candidates.file_rows("sizes")
+    density = counts / (counts + 0.5 + sizes[:, None] / _TYPICAL_BYTES)
+    covered = evidence.coverage.every_way(np.concatenate([[density, counts > 0], seen_in_each(postings, _WAYS)]))
+    dense, held, path, name, defined, whole, prominent, folder, types, whole_name, summary, string, member = covered
     lines = line_counts(words).astype(np.float64)
-    in_path = is_seen(words, _IN_PATH)
     # A word that the code defines and repeats is more of a topic than one that it mentions in passing.
     holders = (lines > 0).sum(axis=0) + 1
-    defined = (is_seen(words, Seen.DEFINED_NAME).sum(axis=0) + 0.1) / holders
-    topic = shares_of(early * defined**0.3 * np.log1p(lines).sum(axis=0) / holders)
-    cased_names = cased_stems(evidence.context.query)
-    cased = terms.postings.rarity * terms.known * [stem in cased_names for stem in terms.stems]
+    defining = (is_seen(words, Seen.DEFINED_NAME).sum(axis=0) + 0.1) / holders
+    topic = shares_of(evidence.coverage.lead * defining**0.3 * np.log1p(lines).sum(axis=0) / holders)
+    compounds = postings.take(terms.columns(Origin.COMPOUND, Origin.JOIN), axis=1)
     defines = is_seen(compounds, Seen.WHOLE_DEFINED_NAME)
+    definers = is_seen(postings, Seen.WHOLE_DEFINED_NAME)
+    telling = terms.postings.rarity / (terms.postings.rarity.max() * (definers.sum(axis=0) + 1) ** 0.7)
+    named = definers @ (evidence.coverage.named * telling[:, None])
+    scores = evidence.word_scores.round(5)
+    relative = np.column_stack([dense[:, [0, 1, 5, 6]], defined[:, 1], path[:, 1]])
     evidence.file_signals |= {
+        "first pass": np.column_stack([scores, scores / (scores.max() or 1)]),
         "frequency": np.sqrt(lines / (lines.max(axis=0) + 1)) @ topic,
-        "words in path": in_path @ early,
-        "subject in path": in_path @ _subject_shares(evidence),
-        "prominent words": is_seen(words, _PROMINENT) @ early,
-        "words in its folder": is_seen(words, Seen.PARENT_FOLDER) @ early,
+        "words in the file": np.column_stack([dense, held[:, 0]]),
+        "words in path": path,
+        "words in file name": np.column_stack([name, whole_name[:, [1, 4, 5]]]),
+        "subject in path": is_seen(words, _IN_PATH) @ _subject_shares(evidence),
+        "words in its folder": folder[:, 1],
+        "words in defined names": np.column_stack([defined[:, :3], whole[:, [1, 4, 5, 6]]]),
+        "prominent words": prominent[:, 1],
+        "type names": types[:, [1, 5]],
+        "words in summaries": summary[:, [0, 4]],
+        "words in strings": string[:, 0],
+        "words in members": member[:, [0, 5]],
         "compound file name": is_seen(compounds, Seen.WHOLE_FILE_NAME).any(axis=1),
-        "defines a typed name": is_seen(postings, Seen.WHOLE_DEFINED_NAME) @ (cased / (cased.sum() + 2)),
-        "type names": is_seen(words, Seen.WHOLE_TYPE_NAME) @ topic,
-        "compound in summary": is_seen(postings.take(typed, axis=1), Seen.SUMMARY) @ terms.shares[typed],
         "sole definer": (defines / np.sqrt(defines.sum(axis=0) + 0.5)).max(axis=1, initial=0),
+        "defines names in the query": np.column_stack([np.log1p(named), named / (named.max(axis=0) + 0.1)]),
+        "against the best file": relative / (relative.max(axis=0) + 0.01),
+        "size of file": np.log1p(sizes),
     }
+    evidence.query_signals["best path"] = path[:, 0].max()
 
 
 def _subject_shares(evidence: Evidence) -> NDArray[np.float64]:
     """Only the words before the query's first preposition have a share."""
-    typed = evidence.context.query.words
+    typed, terms = evidence.context.query.words, evidence.terms
     head = next((typed[:at] for at, word in enumerate(typed) if at and word in _PREPOSITIONS), typed)
-    return shares_of(np.sqrt(evidence.word_shares) * [word in head for word in evidence.terms.spellings])
+    return shares_of(np.sqrt(terms.shares.take(terms.words)) * [word in head for word in terms.spellings])

@@ -2,24 +2,29 @@
 
 import numpy as np
 
-from fc_lsp.embedding.model import packed_cosines
+from fc_lsp.embedding.model import VECTOR_NORM, packed_cosines
 from fc_lsp.search.signals.evidence import Evidence, standardised
+
+# Sets a cosine well above the 1 that `standardised` adds to a spread.
+_SCALE = 1000
 
 
 def measure(evidence: Evidence) -> None:
-    model, candidates, shortlist = evidence.context.corpus.model, evidence.candidates, evidence.shortlist
-    if model is None:
+    vectors, candidates, shortlist = evidence.context.vectors, evidence.candidates, evidence.shortlist
+    if vectors is None:
         return
-    vectors = model.embed(evidence.terms.spellings)
-    whole, words = vectors[0], vectors[1:]
+    whole = vectors[0]
     places = standardised(packed_cosines(candidates.place_rows("place_vectors", shortlist.places), whole))
     files = candidates.file_rows("file_vectors").astype(np.float64)
+    plain = standardised(files @ whole)
     # What the candidates have in common says nothing about which is best.
     files -= files.sum(axis=0) / len(files)
-    names = candidates.file_rows("name_vectors") @ words.T * evidence.early_shares
+    apart = standardised(VECTOR_NORM * (files @ whole) / (np.sqrt(np.einsum("ij,ij->i", files, files)) + 1))
+    names = candidates.file_rows("name_vectors").astype(np.float32) @ vectors.T
+    nearest_word = (names[:, 1:] * evidence.context.word_emphasis).max(axis=1, initial=0)
     evidence.place_signals["meaning of place"] = places
     evidence.file_signals |= {
-        "meaning of file": standardised(300 * (files @ whole) / (np.sqrt(np.einsum("ij,ij->i", files, files)) + 1)),
-        "meaning of best place": standardised(1000 * shortlist.best_of_file(places)),
-        "meaning of name": standardised(names.max(axis=1)),
+        "meaning of file": np.column_stack([apart, plain]),
+        "meaning of best place": standardised(_SCALE * shortlist.best_of_file(places)),
+        "meaning of name": np.column_stack([standardised(nearest_word), standardised(names[:, 0])]),
     }

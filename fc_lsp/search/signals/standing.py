@@ -7,10 +7,31 @@ from fc_lsp.index.segment import FileField
 from fc_lsp.search.postings import Candidates
 from fc_lsp.search.signals.evidence import Evidence, Signals
 
+_KINDS = np.array(
+    [
+        FileRole.TEST,
+        FileRole.GENERATED | FileRole.VENDORED,
+        FileRole.TEMPLATE,
+        FileRole.COMPONENT,
+        FileRole.STYLE,
+        FileRole.CONFIG,
+        FileRole.DEPLOYMENT,
+        FileRole.SCHEMA,
+        FileRole.MIGRATION,
+        FileRole.UNKNOWN_TYPE,
+    ]
+)
+_USER_INTERFACE = int(FileRole.TEMPLATE | FileRole.COMPONENT | FileRole.STYLE)
+
 
 def measure(evidence: Evidence) -> None:
     query = evidence.context.query
-    evidence.file_signals |= standing(evidence.candidates, query.roles, query.role_interest)
+    roles = evidence.context.corpus.roles.take(evidence.files)
+    # A file of a kind that the query asks for is judged by the interest in that kind alone.
+    kinds = (roles[:, None] & _KINDS > 0) & (roles[:, None] & query.roles == 0)
+    evidence.file_signals |= standing(evidence.candidates, query.roles, query.role_interest) | {"kind of file": kinds}
+    # This tells an application from a library, of which people ask in other ways.
+    evidence.query_signals["share in user interface"] = np.sqrt(np.mean(roles & _USER_INTERFACE > 0))
 
 
 def standing(candidates: Candidates, wanted_roles: int = 0, interest: float = 0) -> Signals:

@@ -13,7 +13,8 @@ from fc_lsp.deep.tools.codebase import ROOT, Codebase, Entry
 from fc_lsp.deep.tools.drawing import draw
 from fc_lsp.deep.tools.matching import grep
 from fc_lsp.index.terms import identifiers_of, lower_words, words_of
-from fc_lsp.search.query.parsing import STOP_WORDS, parse
+from fc_lsp.search.query.parsing import parse
+from fc_lsp.search.terms.common_words import STOP_WORDS
 from fc_lsp.types import Hit
 
 _MAX_CHUNKS = 5

@@ -1,4 +1,4 @@
-"""The fitted weights in `weights.json`, which `python -m benchmarks.fit` writes."""
+"""The linear model that orders related files. `python -m benchmarks.fit.related` writes its weights."""
 
 import json
 from functools import cache
@@ -11,13 +11,13 @@ from fc_lsp.search.signals.evidence import Signals
 
 Weights = dict[str, float]
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+VARIANTS = {True: "with a model", False: "without a model"}
 
 
 @cache
-def shipped(has_model: bool) -> dict[str, Weights]:
-    """The weights for files, for places in them, and for related files."""
-    sets: dict[str, Weights] = json.loads(WEIGHTS_FILE.read_bytes())["with a model" if has_model else "without a model"]
-    return sets
+def shipped(has_model: bool) -> Weights:
+    weights: Weights = json.loads(WEIGHTS_FILE.read_bytes())[VARIANTS[has_model]]
+    return weights
 
 
 def score(signals: Signals, weights: Weights) -> NDArray[np.float64]:

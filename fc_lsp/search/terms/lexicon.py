@@ -26,13 +26,6 @@ def file_counts(corpus: Corpus, stems: Sequence[str]) -> NDArray[np.int64]:
     return counts
 
 
-def rarest(corpus: Corpus, stems: list[str], count: int) -> list[str]:
-    """The rarest of the stems that some file holds, in their own order."""
-    counts = file_counts(corpus, stems)
-    chosen = np.where(counts > 0, counts, corpus.live_count + 1).argsort(kind="stable")[:count]
-    return [stems[index] for index in sorted(chosen.tolist())]
-
-
 def completions(corpus: Corpus, prefix: str, count: int) -> list[tuple[str, int]]:
     """The commonest terms that start with a prefix, each with its number of files."""
     key = prefix.encode()

@@ -1,9 +1,9 @@
 """Where the corpus lacks what was typed, takes it for a half-typed word or a typo."""
 
 from fc_lsp.search.corpus import Corpus
-from fc_lsp.search.query import lexicon
 from fc_lsp.search.query.parsing import Query
-from fc_lsp.search.query.terms import Origin, Term, Terms
+from fc_lsp.search.terms import lexicon
+from fc_lsp.search.terms.terms import Origin, Term, Terms
 
 # In a longer query the other words find the place, and looking for typos is slow.
 _MAX_WORDS_FOR_TYPOS = 5
@@ -19,7 +19,7 @@ def repaired(corpus: Corpus, query: Query, typed: Terms) -> Terms:
     if typed.known[typed.stems.index(typed.names[0])] and (query.symbol or len(words) > 1):
         return typed
     names = _meant_names(corpus, query, len(words))
-    meant = _meant_words(corpus, query, words, typed.postings.counts[typed.words].tolist())
+    meant = _meant_words(corpus, query, words, (typed.postings.counts @ (typed.substitutes > 0)).tolist())
     if not names and meant == words:
         return typed
     terms = [
@@ -27,6 +27,7 @@ def repaired(corpus: Corpus, query: Query, typed: Terms) -> Terms:
         *typed.of(Origin.COMPOUND),
         *(Term(name, name, Origin.COMPOUND) for name in names),
         *typed.of(Origin.JOIN),
+        *(term for term in typed.of(Origin.SYNONYM) if {word.stem for word in meant}.issuperset(term.stands_for)),
     ]
     return Terms(corpus, terms, names or ([meant[0].stem] if len(meant) == 1 else typed.names))
 

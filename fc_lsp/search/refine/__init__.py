@@ -1,0 +1,1 @@
+"""The second stage of ranking: a transformer reads the best candidates, and a second network orders them."""

@@ -1,0 +1,1 @@
+"""From a query to the index terms that stand for it."""

@@ -1,0 +1,93 @@
+"""The index terms that stand for a query: where each comes from, and how much it counts."""
+
+from collections.abc import Iterable
+from enum import Enum, auto
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fc_lsp.index.terms import stems_of, term_keys
+from fc_lsp.search.corpus import Corpus
+from fc_lsp.search.postings import Postings
+
+_SYNONYM_WORTH = 0.6
+
+
+class Origin(Enum):
+    WORD = auto()
+    COMPOUND = auto()  # An identifier of several words, as typed.
+    JOIN = auto()  # Neighbouring words run together, since "status line" may be `statusline` or `StatusLine`.
+    SYNONYM = auto()
+
+
+class Term(NamedTuple):
+    stem: str
+    spelling: str
+    origin: Origin
+    weight: float = 1.0  # Before its rarity is counted.
+    lead: float = 0.0  # Its weight in what the query leads with: a report's title, or the first words of a question.
+    in_code: float = 0.0  # Its weight in the code that a report quotes.
+    is_name: bool = False  # Written as a name in the code: with a capital, an underscore or brackets.
+    stands_for: tuple[str, ...] = ()  # The stems of the words that a synonym may replace.
+
+
+class Terms:
+    """Distinct terms with their postings. Each is a column of the arrays here and of those in `Candidates`."""
+
+    def __init__(self, corpus: Corpus, terms: Iterable[Term], names: list[str]) -> None:
+        """`names` are the stems that a definition would have if the whole query were its name."""
+        distinct: dict[str, Term] = {}
+        for term in terms:
+            distinct.setdefault(term.stem, term)
+        self.terms = list(distinct.values())
+        self.stems = list(distinct)
+        self.names = names
+        self.words = words = self.columns(Origin.WORD)
+        self.postings = Postings(corpus, term_keys(self.stems))
+        self.known: NDArray[np.bool_] = self.postings.counts > 0
+        rarity = self.postings.rarity * self.known
+        weighted = rarity * [term.weight for term in self.terms]
+        # Scores are shares of the query, which makes them comparable between queries.
+        self.shares: NDArray[np.float64] = weighted / (weighted[words].sum() or weighted.sum() or 1.0)
+        # A word that no file holds counts as the rarest that some file does, since a synonym may stand in for it.
+        self.word_rarity = np.where(self.known[words], rarity[words], rarity.max(initial=1))
+        self.word_shares = shares_of(self.word_rarity * [term.weight for term in self.of(Origin.WORD)])
+        self.substitutes = self._substitutes(rarity)
+        self.weights = self.shares + self.substitutes @ self.word_shares * (self.shares == 0)
+
+    def columns(self, *origins: Origin) -> NDArray[np.intp]:
+        return np.array([column for column, term in enumerate(self.terms) if term.origin in origins], np.intp)
+
+    def of(self, *origins: Origin) -> list[Term]:
+        return [term for term in self.terms if term.origin in origins]
+
+    @property
+    def spellings(self) -> list[str]:
+        """The words as they were typed, in lower case."""
+        return [term.spelling for term in self.of(Origin.WORD)]
+
+    @property
+    def unknown_share(self) -> float:
+        """How much of the query no file holds, in any of its words."""
+        return float(self.word_shares @ (self.known @ self.substitutes == 0))
+
+    def _substitutes(self, rarity: NDArray[np.float64]) -> NDArray[np.float64]:
+        """How far each term stands for each word. A synonym counts less if it is commoner, or one of many."""
+        word_of = {self.stems[column]: word for word, column in enumerate(self.words.tolist())}
+        table: NDArray[np.float64] = np.zeros((len(self.terms), len(word_of)))
+        for column, term in enumerate(self.terms):
+            for stem in term.stands_for:
+                table[column, word_of[stem]] = rarity[column]
+        crowding = np.maximum((table > 0).sum(axis=0), 1) ** 0.25
+        table[:] = _SYNONYM_WORTH * np.minimum(table / self.word_rarity, 1) / crowding
+        table[self.words, np.arange(len(word_of))] = 1
+        return table
+
+
+def stemmed(spellings: list[str], origin: Origin, weight: float = 1.0) -> list[Term]:
+    return [Term(stem, each, origin, weight) for stem, each in zip(stems_of(spellings), spellings, strict=True)]
+
+
+def shares_of(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    return values / (values.sum() or 1.0)

@@ -93,7 +93,7 @@ def make_parser(version: str) -> argparse.ArgumentParser:
     collect = _command(cache, "gc", "drop the caches of vanished folders")
     collect.add_argument("--dry-run", action="store_true", help="only list them")
 
-    _add_path(_command(commands, "doctor", "check the model, cache, watcher and credential"))
+    _add_path(_command(commands, "doctor", "check the models, cache, watcher and credential"))
 
     setup = _command(commands, "setup", "add fc-lsp to an editor's configuration")
     setup.add_argument("editor", choices=("helix",))

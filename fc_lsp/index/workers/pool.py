@@ -15,8 +15,7 @@ from fc_lsp.files.reasons import Reason
 from fc_lsp.index.build.vectors import word_vectors
 from fc_lsp.index.workers.jobs import Job, Outcome, Record
 from fc_lsp.index.workers.launch import start_worker
-from fc_lsp.processes import BROKEN, send, usable_cores
-from fc_lsp.processes import Worker as Worker
+from fc_lsp.processes import BROKEN, Worker, send, usable_cores
 
 log = logging.getLogger(__name__)
 

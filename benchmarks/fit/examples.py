@@ -90,7 +90,7 @@ class Example:
 
 def examples(workspace: Workspace) -> Iterator[Example]:
     corpus = workspace.corpus
-    corpora = {REFINING: corpus, INSTANT: corpus, NO_MODEL: Corpus(corpus.parts, None)}
+    corpora = {REFINING: corpus, INSTANT: corpus, NO_MODEL: Corpus(corpus.segments, None)}
     excerpt = cache(lambda file, line: excerpt_at(corpus.file(file), line))
     shown = cache(lambda spot: _shown(corpus, spot))
     for name, queries in workspace.queries.items():

@@ -59,8 +59,8 @@ def outline(corpus: Corpus, allowed: NDArray[np.bool_], root: str, path: str) ->
 
 
 def _files_below(corpus: Corpus, allowed: NDArray[np.bool_], root: str, folder: str) -> Iterator[tuple[str, int]]:
-    for part, start in zip(corpus.parts, corpus.starts, strict=False):
-        for file, path in enumerate(part.segment.paths if part.root == root else (), start):
+    for each, start in zip(corpus.segments, corpus.starts, strict=False):
+        for file, path in enumerate(each.segment.paths if each.root == root else (), start):
             if path.startswith(folder) and allowed[file]:
                 yield path, file
 

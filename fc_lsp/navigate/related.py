@@ -171,8 +171,8 @@ def _signals(candidates: Candidates, clues: _Clues, selected: Selected) -> Signa
         if selected.file is None:
             vector = corpus.model.embed(list(dict.fromkeys(clues.words))[:_MAX_WORDS])[0]
         else:
-            part, row = corpus.locate(selected.file)
-            vector = part.segment.file_vectors[row].astype(np.float32)
+            live_segment, row = corpus.locate(selected.file)
+            vector = live_segment.segment.file_vectors[row].astype(np.float32)
         signals["meaning of file"] = standardised(candidates.file_rows("file_vectors") @ vector)
     return signals
 

@@ -13,8 +13,8 @@ _LINES_ABOVE = 6
 
 def with_cell(hit: Hit, indexed: IndexedFile) -> Hit:
     """Unchanged unless the file is a notebook."""
-    is_notebook = indexed.part.segment.languages[indexed.row] == NOTEBOOK
-    return in_cell(hit, indexed.part.file_text(indexed.row)) if is_notebook else hit
+    is_notebook = indexed.segment.languages[indexed.row] == NOTEBOOK
+    return in_cell(hit, indexed.live_segment.file_text(indexed.row)) if is_notebook else hit
 
 
 def in_cell(hit: Hit, notebook: bytes) -> Hit:

@@ -1,4 +1,4 @@
-"""The parts that one search covers, seen as a single numbered list of files."""
+"""The segments that one search covers, seen as a single numbered list of files."""
 
 import os
 import zlib
@@ -24,42 +24,42 @@ _path_lists: WeakKeyDictionary[Segment, tuple[str, list[int]]] = WeakKeyDictiona
 class Corpus:
     """Everything here depends on the live files alone, never on how they are spread over segments."""
 
-    def __init__(self, parts: Sequence[LiveSegment], model: Model | None) -> None:
-        self.parts = tuple(parts)
-        self.model = model if model and all(part.segment.model == model.digest for part in parts) else None
-        self.starts: list[int] = starts_of([len(part.live) for part in parts]).tolist()
+    def __init__(self, segments: Sequence[LiveSegment], model: Model | None) -> None:
+        self.segments = tuple(segments)
+        self.model = model if model and all(each.segment.model == model.digest for each in segments) else None
+        self.starts: list[int] = starts_of([len(each.live) for each in segments]).tolist()
         self.size = self.starts[-1]
-        self.live: NDArray[np.bool_] = np.concatenate([part.live for part in parts])
-        self.live_count = sum(part.live_count for part in parts)
+        self.live: NDArray[np.bool_] = np.concatenate([each.live for each in segments])
+        self.live_count = sum(each.live_count for each in segments)
         self.all_live = self.live_count == self.size
-        self.files = np.concatenate([part.segment.files for part in parts])
+        self.files = np.concatenate([each.segment.files for each in segments])
         self.roles: NDArray[np.int32] = self.files[:, FileField.ROLES].copy()
-        self.tie_breakers = np.concatenate([_tie_breaker(part) for part in parts])
+        self.tie_breakers = np.concatenate([_tie_breaker(each.segment) for each in segments])
         # The first pass multiplies by this, which also settles its ties.
         self.priors = np.where(self.roles & ASIDE, _ASIDE_PRIOR, 1.0) + self.tie_breakers
 
     def release_pages(self) -> None:
-        for part in self.parts:
-            part.segment.release_pages()
+        for each in self.segments:
+            each.segment.release_pages()
 
     def locate(self, file: int) -> tuple[LiveSegment, int]:
         number = bisect_right(self.starts, file) - 1
-        return self.parts[number], file - self.starts[number]
+        return self.segments[number], file - self.starts[number]
 
     def file(self, file: int) -> IndexedFile:
         return IndexedFile(*self.locate(file))
 
     def path(self, file: int) -> str:
-        part, row = self.locate(file)
-        return part.segment.paths[row]
+        live_segment, row = self.locate(file)
+        return live_segment.segment.paths[row]
 
     def location(self, file: int) -> str:
-        part, row = self.locate(file)
-        return f"{part.root}/{part.segment.paths[row]}".replace(os.sep, "/")
+        live_segment, row = self.locate(file)
+        return f"{live_segment.root}/{live_segment.segment.paths[row]}".replace(os.sep, "/")
 
     def find(self, root: str, path: str) -> int | None:
-        for part, start in zip(self.parts, self.starts, strict=False):
-            if part.root == root and (row := part.segment.rows.get(path)) is not None and part.live[row]:
+        for each, start in zip(self.segments, self.starts, strict=False):
+            if each.root == root and (row := each.segment.rows.get(path)) is not None and each.live[row]:
                 return start + row
         return None
 
@@ -69,27 +69,26 @@ class Corpus:
 
     def files_containing(self, wanted: str) -> Iterator[int]:
         """The live files with that text in their path, which is taken in lower case and with a `/` in front."""
-        for part, start in zip(self.parts, self.starts, strict=False):
-            text, offsets = _path_list(part.segment)
+        for each, start in zip(self.segments, self.starts, strict=False):
+            text, offsets = _path_list(each.segment)
             at = -1
             while (at := text.find(wanted, at + 1)) >= 0:
-                if part.live[row := bisect_right(offsets, at) - 1]:
+                if each.live[row := bisect_right(offsets, at) - 1]:
                     yield start + row
 
-    def by_part(self, files: NDArray[np.intp]) -> Iterator[tuple[Segment, slice, NDArray[np.intp]]]:
-        """Cut ascending file numbers by part: its segment, the slice of `files`, and the rows."""
-        if len(self.parts) == 1:
-            yield self.parts[0].segment, slice(None), files
+    def by_segment(self, files: NDArray[np.intp]) -> Iterator[tuple[Segment, slice, NDArray[np.intp]]]:
+        """Cut ascending file numbers by segment: the segment, the slice of `files`, and the rows."""
+        if len(self.segments) == 1:
+            yield self.segments[0].segment, slice(None), files
             return
         cuts = files.searchsorted(self.starts).tolist()
-        for part, start, first, end in zip(self.parts, self.starts, cuts, cuts[1:], strict=False):
+        for each, start, first, end in zip(self.segments, self.starts, cuts, cuts[1:], strict=False):
             if end > first:
-                yield part.segment, slice(first, end), files[first:end] - start
+                yield each.segment, slice(first, end), files[first:end] - start
 
 
-def _tie_breaker(part: LiveSegment) -> NDArray[np.float64]:
+def _tie_breaker(segment: Segment) -> NDArray[np.float64]:
     """Far below any real difference of score, and fixed by the path."""
-    segment = part.segment
     if segment not in _tie_breakers:
         _tie_breakers[segment] = np.array([zlib.crc32(path.encode()) for path in segment.paths]) * 2.0**-52
     return _tie_breakers[segment]

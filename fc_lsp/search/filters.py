@@ -80,10 +80,10 @@ class Filter:
         """The live files that pass."""
         if not self.narrows:
             return corpus.live
-        for part in corpus.parts:
-            if part.segment not in self._masks:
-                self._masks[part.segment] = self.allows(part.root, part.segment.paths, part.segment.languages)
-        passing: NDArray[np.bool_] = joined([self._masks[part.segment] for part in corpus.parts])
+        for each in corpus.segments:
+            if each.segment not in self._masks:
+                self._masks[each.segment] = self.allows(each.root, each.segment.paths, each.segment.languages)
+        passing: NDArray[np.bool_] = joined([self._masks[each.segment] for each in corpus.segments])
         return passing & corpus.live
 
 

@@ -84,7 +84,7 @@ def range_around(indexed: IndexedFile, number: int | None, line: int) -> tuple[i
 def make_hit(
     indexed: IndexedFile, number: int | None, first: int, lines: list[str], spot: Spot, stems: Sequence[str]
 ) -> Hit:
-    path = indexed.part.segment.paths[indexed.row]
+    path = indexed.segment.paths[indexed.row]
     cursor, focus = min(max(spot.line, first), first + len(lines) - 1), spot.focus
     if number is None:
         title, kind = path.rpartition("/")[2], Kind.FILE
@@ -96,7 +96,7 @@ def make_hit(
             cursor, focus = name_line, name
     selection = _selection(lines[cursor - first], focus, stems)
     matches = marks(lines[cursor - first], stems, selection if spot.focus else None)
-    return _hit(indexed.part.root, path, first, lines, cursor, selection, title, kind, spot.explain, matches)
+    return _hit(indexed.live_segment.root, path, first, lines, cursor, selection, title, kind, spot.explain, matches)
 
 
 def _selection(text: str, focus: str, stems: Sequence[str]) -> tuple[int, int]:

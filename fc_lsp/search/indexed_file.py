@@ -23,17 +23,17 @@ class DefinitionRow(NamedTuple):
 class IndexedFile:
     """Definitions are numbered through the segment; this file's run from `first` up to `end`."""
 
-    def __init__(self, part: LiveSegment, row: int) -> None:
-        self.part, self.row = part, row
-        self._segment = segment = part.segment
+    def __init__(self, live_segment: LiveSegment, row: int) -> None:
+        self.live_segment, self.row = live_segment, row
+        self.segment = segment = live_segment.segment
         self.first, self.end = segment.definition_starts[row : row + 2].tolist()
 
     def definition(self, number: int) -> DefinitionRow:
-        return DefinitionRow(*self._segment.definitions[number, : DefinitionField.TITLE_BYTES].tolist())
+        return DefinitionRow(*self.segment.definitions[number, : DefinitionField.TITLE_BYTES].tolist())
 
     def title(self, number: int) -> tuple[str, str]:
         """`Class.method`, and `method`."""
-        segment, table = self._segment, self._segment.definitions
+        segment, table = self.segment, self.segment.definitions
         start = segment.title_starts.item(self.row) + segment.title_offsets.item(number)
         title = segment.titles[start : start + table.item(number, DefinitionField.TITLE_BYTES)].tobytes()
         return title.decode(), title[-table.item(number, DefinitionField.NAME_BYTES) :].decode()
@@ -43,7 +43,7 @@ class IndexedFile:
 
         A member is part of its type or value, and a variable of its function. Keys that nothing else holds count.
         """
-        table = self._segment.definitions
+        table = self.segment.definitions
         number = bisect_right(table[:, DefinitionField.COMMENT_LINE].data, line, self.first, self.end) - 1
         found = None
         while number >= self.first:
@@ -57,30 +57,30 @@ class IndexedFile:
         return found
 
     def _kind(self, number: int) -> int:
-        return int(self._segment.definitions.item(number, DefinitionField.KIND))
+        return int(self.segment.definitions.item(number, DefinitionField.KIND))
 
     def last_code_line(self) -> int:
-        fields = self._segment.places[self._segment.place_starts.item(self.row + 1) - 1].tolist()
+        fields = self.segment.places[self.segment.place_starts.item(self.row + 1) - 1].tolist()
         return int(fields[PlaceField.FIRST_LINE] + max(0, fields[PlaceField.CODE_LINES].bit_length() - 1))
 
     def place_at(self, line: int) -> int:
         """Counted from the file's first place."""
-        start, end = self._segment.place_starts[self.row : self.row + 2].tolist()
-        return bisect_right(self._segment.places[:, PlaceField.FIRST_LINE].data, line, start, end) - 1 - int(start)
+        start, end = self.segment.place_starts[self.row : self.row + 2].tolist()
+        return bisect_right(self.segment.places[:, PlaceField.FIRST_LINE].data, line, start, end) - 1 - int(start)
 
     def place_text(self, line: int) -> str:
         """The whole of the place that holds a line."""
-        place = self._segment.places[self._segment.place_starts.item(self.row) + self.place_at(line)].tolist()
-        return self.part.read(self.row, place[PlaceField.START_BYTE], place[PlaceField.END_BYTE]).decode()
+        place = self.segment.places[self.segment.place_starts.item(self.row) + self.place_at(line)].tolist()
+        return self.live_segment.read(self.row, place[PlaceField.START_BYTE], place[PlaceField.END_BYTE]).decode()
 
     def lines(self, first: int, last: int) -> list[str]:
         """Those lines, as far as the file has them."""
-        places = self._segment.places
-        start, end = self._segment.place_starts[self.row : self.row + 2].tolist()
+        places = self.segment.places
+        start, end = self.segment.place_starts[self.row : self.row + 2].tolist()
         first_lines = places[:, PlaceField.FIRST_LINE].data
         top = bisect_right(first_lines, first, start, end) - 1
         bottom = bisect_right(first_lines, last, top, end) - 1
-        span = self.part.read(
+        span = self.live_segment.read(
             self.row, places.item(top, PlaceField.START_BYTE), places.item(bottom, PlaceField.END_BYTE)
         )
         return span.decode().split("\n")[first - first_lines[top] : last + 1 - first_lines[top]]

@@ -22,15 +22,15 @@ class Postings:
         terms, files, packed = [], [], []
         self._positions: list[NDArray[np.int64]] = []
         self.counts: NDArray[np.int64] = np.zeros(len(keys), np.int64)
-        for part, start in zip(corpus.parts, corpus.starts, strict=False):
-            segment = part.segment
+        for each, start in zip(corpus.segments, corpus.starts, strict=False):
+            segment = each.segment
             first = segment.posting_starts[segment.terms.searchsorted(keys)]
             counts = segment.posting_starts[segment.terms.searchsorted(keys, "right")] - first
             positions = spans(first, counts)
             rows = segment.posting_files.take(positions).astype(np.intp)
             term = numbers.repeat(counts)
-            if part.live_count < len(part.live):
-                counts = counts - np.bincount(term[~part.live.take(rows)], minlength=len(keys))
+            if each.live_count < len(each.live):
+                counts = counts - np.bincount(term[~each.live.take(rows)], minlength=len(keys))
             self.counts += counts
             self._positions.append(positions)
             terms.append(term)
@@ -63,7 +63,7 @@ class Candidates:
         self.postings[slots, terms] = postings.packed.take(entries)
 
         first_places, place_counts, counts, places, lines = [], [], [], [], []
-        for segment, span, rows in corpus.by_part(files):
+        for segment, span, rows in corpus.by_segment(files):
             own = positions if span.start is None else positions[(slots >= span.start) & (slots < span.stop)]
             first = segment.occurrence_starts.take(own)
             counts.append(segment.occurrence_starts.take(own + 1) - first)
@@ -83,15 +83,15 @@ class Candidates:
 
     def file_rows(self, column: str) -> NDArray[Any]:
         return joined(
-            [getattr(segment, column).take(rows, axis=0) for segment, _, rows in self.corpus.by_part(self.files)]
+            [getattr(segment, column).take(rows, axis=0) for segment, _, rows in self.corpus.by_segment(self.files)]
         )
 
     def place_rows(self, column: str, places: NDArray[np.intp]) -> NDArray[Any]:
         """`places` must ascend."""
         slots = self.place_slots.take(places)
         rows = places + self._place_shift.take(slots)
-        parts = self.corpus.by_part(self.files.take(slots))
-        return joined([getattr(segment, column).take(rows[span], axis=0) for segment, span, _ in parts])
+        pieces = self.corpus.by_segment(self.files.take(slots))
+        return joined([getattr(segment, column).take(rows[span], axis=0) for segment, span, _ in pieces])
 
     def place_at(self, file: int, line: int) -> int:
         """The place that holds a line of one of the files."""

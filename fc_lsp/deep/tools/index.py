@@ -95,7 +95,7 @@ class Index:
                 return run_until(self._must_stop, partial(use, corpus)) if corpus else None
             except StaleError as stale:
                 with self._lock:
-                    self._corpus = self._corpus_of(without(corpus.parts if corpus else (), [stale.path]))
+                    self._corpus = self._corpus_of(without(corpus.segments if corpus else (), [stale.path]))
 
     def _must_stop(self) -> bool:
         self._codebase.budget.check_running()
@@ -105,7 +105,7 @@ class Index:
     def _corpus(self) -> Corpus | None:
         """A file keeps its row only if it was indexed from the very text that may be sent."""
         segments, changed = [], dict[str, list[Task]]()
-        for each in self._local.corpus.parts if self._local.corpus else ():
+        for each in self._local.corpus.segments if self._local.corpus else ():
             live = np.zeros_like(each.live)
             for row in np.flatnonzero(each.live).tolist():
                 path, language = each.segment.paths[row], each.segment.languages[row]

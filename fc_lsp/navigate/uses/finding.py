@@ -61,7 +61,7 @@ class _Holder:
 
     def __init__(self, corpus: Corpus, file: int, text: str, word: str, word_hash: int) -> None:
         self.indexed = indexed = corpus.file(file)
-        self.path, segment = corpus.path(file), indexed.part.segment
+        self.path, segment = corpus.path(file), indexed.segment
         self.text = text
         roles = corpus.roles.item(file)
         self.group = 2 if roles & FileRole.TEST.value else 1 if roles & ASIDE else 0
@@ -107,8 +107,8 @@ def uses(corpus: Corpus, allowed: NDArray[np.bool_], name: Name, limit: int) -> 
     lines: defaultdict[_Standing, list[_Found]] = defaultdict(list)
     names_a_function, total = False, 0
     for _, file in sorted(files.items()):
-        part, row = corpus.locate(file)
-        text = part.read(row, 0, part.segment.sizes.item(row))
+        live_segment, row = corpus.locate(file)
+        text = live_segment.read(row, 0, live_segment.segment.sizes.item(row))
         # The index goes by stems, so most candidates may hold only a relative of the word.
         if name.word.encode() not in text:
             continue
@@ -204,7 +204,7 @@ def _first_hits(lines: list[_Found], length: int, names_a_function: bool, count:
 def _hit(use: Use, at: int, holder: _Holder, line: _Line, length: int) -> Hit:
     indexed, text, around = holder.indexed, holder.text[line.start : line.end], holder.around(line)
     hit = Hit(
-        root=indexed.part.root,
+        root=indexed.live_segment.root,
         path=holder.path,
         start_line=line.number + 1,
         end_line=line.number + 1,

@@ -40,7 +40,7 @@ class Marker:
 
     def __init__(self, indexed: IndexedFile, text: str, names_a_function: bool) -> None:
         self._indexed, self._text, self._names_a_function = indexed, text, names_a_function
-        self._language = indexed.part.segment.languages[indexed.row]
+        self._language = indexed.segment.languages[indexed.row]
         self._dialect = dialect_of(self._language)
         self._spans: Iterator[tuple[int, int]] = iter(())
         self._span = (0, 0)
@@ -94,7 +94,7 @@ class Marker:
     def _last_function_line(self, line: int) -> int:
         """Where the last function or class starts, at or above a line. 0 if there is none."""
         indexed = self._indexed
-        first_lines = indexed.part.segment.definitions[:, DefinitionField.FIRST_LINE].data
+        first_lines = indexed.segment.definitions[:, DefinitionField.FIRST_LINE].data
         for number in reversed(range(indexed.first, bisect_right(first_lines, line, indexed.first, indexed.end))[-5:]):
             row = indexed.definition(number)
             if row.kind in _ANCHORS and row.first_line <= line:

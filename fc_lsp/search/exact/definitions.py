@@ -108,7 +108,7 @@ def _in_files(context: Context, stem: str, files: list[int], with_members: bool)
 def _namesakes(context: Context, file: int, wanted: int, owners: list[str], with_members: bool) -> Iterator[_Namesake]:
     """The definitions whose names have that hash. If there are too many, those with the right owners come first."""
     corpus, indexed = context.corpus, context.corpus.file(file)
-    hashes = indexed.part.segment.name_hashes[indexed.first : indexed.end]
+    hashes = indexed.segment.name_hashes[indexed.first : indexed.end]
     numbers: list[int] = (indexed.first + (hashes == wanted).nonzero()[0][:_MAX_OWNED_NAMESAKES]).tolist()
     if owners and len(numbers) > _MAX_NAMESAKES:
         numbers.sort(key=lambda number: -_shared_owners(indexed.title(number)[0], owners))

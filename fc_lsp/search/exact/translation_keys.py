@@ -71,8 +71,8 @@ def _ranked(match: Exact, group: int) -> Exact:
 
 
 def _is_source(context: Context, entry: Exact) -> bool:
-    part, row = context.corpus.locate(entry.file)
-    catalog = catalog_at(part.segment.paths[row], part.segment.languages[row])
+    live_segment, row = context.corpus.locate(entry.file)
+    catalog = catalog_at(live_segment.segment.paths[row], live_segment.segment.languages[row])
     return catalog is not None and catalog.is_source
 
 

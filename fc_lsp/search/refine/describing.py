@@ -46,7 +46,7 @@ def excerpt_at(indexed: IndexedFile, line: int) -> Excerpt:
 
 
 def _path_words(indexed: IndexedFile) -> str:
-    path = indexed.part.segment.paths[indexed.row]
+    path = indexed.segment.paths[indexed.row]
     return _distinct_words((path.rpartition(".")[0] or path).split("/")[-_PATH_PARTS:], _PATH_WORDS)
 
 

@@ -19,7 +19,9 @@ def retrieve(context: Context) -> NDArray[np.intp]:
     is_needed = context.refines or not context.terms.known[context.terms.words].all()
     if vectors is None or not is_needed or context.query.literals or not _has_real_word(context):
         return np.zeros(0, np.intp)
-    closeness = np.concatenate([np.einsum("ij,j->i", part.segment.file_vectors, vectors[0]) for part in corpus.parts])
+    closeness = np.concatenate(
+        [np.einsum("ij,j->i", each.segment.file_vectors, vectors[0]) for each in corpus.segments]
+    )
     files = best((closeness + corpus.tie_breakers) * corpus.priors * context.allowed, _FILES, 0)
     # The refiner judges the doubtful ones itself.
     return files if context.refines else files[[is_plausible(context, file) for file in files.tolist()]]
@@ -29,10 +31,11 @@ def is_plausible(context: Context, file: int) -> bool:
     """Whether a file holds a term of the query, or a place that is clearly close to it."""
     if context.word_scores[file] or context.vectors is None:
         return True
-    part, row = context.corpus.locate(file)
-    first, end = part.segment.place_starts[row : row + 2]
+    live_segment, row = context.corpus.locate(file)
+    first, end = live_segment.segment.place_starts[row : row + 2]
     return bool(
-        packed_cosines(part.segment.place_vectors[first:end], context.vectors[0]).max() >= _MIN_COSINE * VECTOR_NORM**2
+        packed_cosines(live_segment.segment.place_vectors[first:end], context.vectors[0]).max()
+        >= _MIN_COSINE * VECTOR_NORM**2
     )
 
 

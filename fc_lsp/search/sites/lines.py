@@ -86,7 +86,7 @@ class FrameFile:
         indexed = self.indexed
         if not function.name:
             return []
-        hashes = indexed.part.segment.name_hashes[indexed.first : indexed.end]
+        hashes = indexed.segment.name_hashes[indexed.first : indexed.end]
         wanted = key_hashes(term_keys(stems_of([whole_of(function.name)])))[0]
         titles = {
             number: indexed.title(number) for number in (indexed.first + (hashes == wanted).nonzero()[0]).tolist()

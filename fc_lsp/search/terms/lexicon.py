@@ -20,8 +20,8 @@ def file_counts(corpus: Corpus, stems: Sequence[str]) -> NDArray[np.int64]:
     if not corpus.all_live:
         return Postings(corpus, keys).counts
     counts = np.zeros(len(keys), np.int64)
-    for part in corpus.parts:
-        starts, known = part.segment.posting_starts, part.segment.terms
+    for each in corpus.segments:
+        starts, known = each.segment.posting_starts, each.segment.terms
         counts += starts[known.searchsorted(keys, "right")] - starts[known.searchsorted(keys)]
     return counts
 
@@ -33,12 +33,12 @@ def completions(corpus: Corpus, prefix: str, count: int) -> list[tuple[str, int]
         return []
     bounds = np.array([key, key + b"\xff"], terms.TERM_DTYPE)
     totals: dict[bytes, int] = {}
-    for part in corpus.parts:
-        segment = part.segment
+    for each in corpus.segments:
+        segment = each.segment
         first, end = segment.terms.searchsorted(bounds).tolist()
         if first < end:
             starts = segment.posting_starts[first : end + 1]
-            alive = part.live.take(segment.posting_files[starts[0] : starts[-1]])
+            alive = each.live.take(segment.posting_files[starts[0] : starts[-1]])
             counts = np.add.reduceat(alive, starts[:-1] - starts[0], dtype=np.int64)
             for term, files in zip(segment.terms[first:end].tolist(), counts.tolist(), strict=True):
                 totals[term] = totals.get(term, 0) + files

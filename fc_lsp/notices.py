@@ -1,4 +1,4 @@
-"""The notices of local search. Those of deep search are in `remote.codes`."""
+"""The notices of local search. Those of deep search are in `deep.codes`."""
 
 from enum import StrEnum
 

@@ -59,7 +59,11 @@ def make_parser(version: str) -> argparse.ArgumentParser:
     mode = search.add_mutually_exclusive_group()
     mode.add_argument("--mode", help="local (the default), hybrid or remote")
     mode.add_argument(
-        "--deep", dest="mode", action="store_const", const="hybrid", help="have SWE-grep verify and widen the hits"
+        "--deep",
+        dest="mode",
+        action="store_const",
+        const="hybrid",
+        help="have a language model check and widen the hits",
     )
     _add_remote_limits(search, "own_")
 
@@ -90,7 +94,7 @@ def make_parser(version: str) -> argparse.ArgumentParser:
 
     cache = _command(commands, "cache", "drop cached indexes").add_subparsers(dest="action", required=True)
     _add_path(_command(cache, "clear", "drop one folder's cache"))
-    collect = _command(cache, "gc", "drop the caches of vanished folders")
+    collect = _command(cache, "gc", "drop the indexes that are unused, outdated or over the size limit")
     collect.add_argument("--dry-run", action="store_true", help="only list them")
 
     _add_path(_command(commands, "doctor", "check the models, cache, watcher and credential"))

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support import windsurf as wire
-from tests.test_notebooks import FORMS
+from tests.support.notebooks import FORMS
 
 
 @pytest.mark.parametrize("file_types", ["", "[file_types]\n'.ipynb' = 'json'\n"])

@@ -8,9 +8,9 @@ from benchmarks.harness.client import RpcError
 from tests.deep.common import SOCKET, connect
 from tests.refiner.common import OTHER_QUESTION, QUESTION, Gate, refiner_status, refiner_workers
 from tests.support import chat as wire
+from tests.support.agent import drive
 from tests.support.chat import Chat
 from tests.support.sandbox import eventually
-from tests.test_mcp import drive
 from tests.trust.common import inject, posix_only, wait_gone
 
 CLIENT = "import fc_lsp.embedding.refiner.client as client\n"

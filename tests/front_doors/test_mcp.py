@@ -1,40 +1,21 @@
 """`fc-lsp mcp`, driven over standard input and output by the official client."""
 
-import asyncio
 import json
 import subprocess
 import sys
 
 import psutil
 import pytest
-from mcp import Client, StdioServerParameters, types
+from mcp import types
 
 from tests.deep.common import FINDS_SOCKET, connect
+from tests.support.agent import drive
 from tests.support.sandbox import eventually, write_files
 from tests.support.shop import SHOP
 from tests.support.windsurf import Windsurf
 from tests.trust.common import posix_only
 
 MODES = pytest.mark.parametrize("mode", ["auto", "legacy"])
-
-
-def drive(box, conversation, *given, cwd=None, **options):
-    """Runs `conversation(call, client)`. `call` gives a tool's text, which must be an error if it `fails`."""
-
-    async def run():
-        command, *arguments = [*box.command, "mcp", *map(str, given)]
-        server = StdioServerParameters(command=command, args=arguments, env=box.env, cwd=cwd or box.root)
-        async with Client(server, **options) as client:
-
-            async def call(tool, fails=False, **arguments):
-                result = await client.call_tool(tool, arguments)
-                (content,) = result.content
-                assert result.is_error == fails, content.text
-                return content.text
-
-            await conversation(call, client)
-
-    asyncio.run(run())
 
 
 @MODES

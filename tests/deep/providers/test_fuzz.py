@@ -6,7 +6,6 @@ FC_LSP_FUZZ_SECONDS=600 runs each target for that long, and FC_LSP_FUZZ_SEED pic
 import gzip
 import itertools
 import json
-import os
 import posixpath
 import random
 import time
@@ -26,9 +25,8 @@ from tests.deep.common import outcome, read_stream
 from tests.deep.memory import codebase_of
 from tests.support import windsurf as wire
 from tests.support.chat import completion
+from tests.support.fuzzing import SECONDS, SEED
 
-SECONDS = float(os.environ.get("FC_LSP_FUZZ_SECONDS", 0))
-SEED = os.environ.get("FC_LSP_FUZZ_SEED", "0")
 SHORT_RUN = 1_500
 
 VISIBLE = {"src/auth.py": "def login():\n    pass\n" * 150, "src/é x/b.md": "größe\n", "a.py": "x"}

@@ -11,7 +11,7 @@ import xxhash
 from fc_lsp.index.cache.folder import CacheFolder
 from fc_lsp.index.cache.manifest import IndexCache
 from fc_lsp.settings import Settings
-from tests.deep.test_fuzz import SECONDS, SEED
+from tests.support.fuzzing import SECONDS, SEED
 from tests.support.shop import SHOP
 
 SHORT_RUN = 500

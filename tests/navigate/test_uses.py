@@ -1,12 +1,13 @@
 import re
+from pathlib import Path
 
 import pytest
 
 from benchmarks.harness.client import RpcError
 from benchmarks.sets.calls import python_calls
+from fc_lsp import navigate
 from tests.support.sandbox import Sandbox, codes, write_files
 from tests.support.shop import SHOP
-from tests.test_layers import PACKAGE
 
 # Each line that holds `ship` follows the use that it should be marked as, and a bar.
 MARKED = {
@@ -171,7 +172,7 @@ def test_every_line_with_the_whole_word_is_found(server, name):
 
 
 def test_calls_agree_with_pythons_own_parser(box):
-    files = {file.name: file.read_bytes() for file in sorted((PACKAGE / "navigate").rglob("*.py"))}
+    files = {file.name: file.read_bytes() for file in sorted(Path(navigate.__file__).parent.rglob("*.py"))}
     editor = box.serve(files)
     truth = set(python_calls(box.root, list(files)))
     found = {

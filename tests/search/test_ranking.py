@@ -122,7 +122,7 @@ def test_the_model_finds_a_synonym_and_search_works_without_one(box):
 def test_explain_names_the_parts_of_a_score_and_follow_ups_name_the_hits(shop):
     result = shop.search("retry delay", explain=True)
     best = result["hits"][0]["explain"]
-    assert best["words in the place"] > 0
+    assert best["words in its path or names"] > 0
     assert sum(best.values()) > sum(shop.search("retry delay", explain=True, limit=50)["hits"][-1]["explain"].values())
     assert shop.search("NextDelay", explain=True)["hits"][0]["explain"] == {"exact definition": 1}
     assert "Backoff.NextDelay" in result["followUp"]

@@ -16,7 +16,7 @@ from fc_lsp.search.terms.repair import repaired
 from fc_lsp.search.terms.terms import Origin, Term
 from fc_lsp.search.terms.typed import typed_terms
 
-_CANDIDATE_FILES, _FILES_TO_REFINE = 40, 60
+_CANDIDATE_FILES = 40
 _EMBEDDED_WORDS = 24
 
 
@@ -37,7 +37,7 @@ class Context:
             named = [file for name in named_files(query.text) for file in corpus.files_ending_with(name)]
             allowed[named] = self.quotable[named]
         self.corpus, self.allowed, self.query, self.limit = corpus, allowed, query, limit
-        self.file_count = max(_FILES_TO_REFINE if refines else _CANDIDATE_FILES, limit)  # For a retriever to give.
+        self.file_count = max(_CANDIDATE_FILES, limit)  # How many candidates a finder or retriever should give.
         self.refines = refines
         self.terms = terms = (
             long_terms(corpus, query.sections) if query.is_long else repaired(corpus, query, typed_terms(corpus, query))

@@ -17,7 +17,6 @@ from fc_lsp.search.rank.ranking import Ranking
 from fc_lsp.search.retrieve import candidate_files
 from fc_lsp.search.signals import MEASURES
 from fc_lsp.search.signals.evidence import Evidence
-from fc_lsp.search.terms.terms import Origin
 from fc_lsp.types import Options, SearchResult
 
 _WEAK = notice(Code.FC_WEAK_MATCH, "No hit stands out, so the answer may not be among them. Try other words.")
@@ -38,8 +37,10 @@ def search(
     if evidence is None:
         return SearchResult()
     ranking = Ranking(evidence, measured(evidence), compare)
-    stems = [term.stem for term in context.terms.of(Origin.WORD, Origin.COMPOUND, Origin.SYNONYM)]
-    hits = hits_at(corpus, ranking.spots(options.explain), stems, options.limit)
+    if compare and not evidence.is_certain and not ranking.is_refined:
+        # Some of these candidates were meant for the refiner alone.
+        return search(corpus, allowed, text, options, is_auto, None)
+    hits = hits_at(corpus, ranking.spots(options.explain), context.terms.shown_stems, options.limit)
     is_doubtful = bool(hits) and not evidence.is_certain
     notices = () if not is_doubtful else (_NO_LITERAL,) if query.literals else (_WEAK,) if ranking.is_weak else ()
     return SearchResult(hits=tuple(hits), notices=notices, follow_up=follow_up(hits, text), refined=ranking.is_refined)

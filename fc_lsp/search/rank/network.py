@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from fc_lsp.search.signals.evidence import Signals
+from fc_lsp.search.signals.evidence import Signals, side_by_side
 
 NETWORKS_FOLDER = Path(__file__).with_name("networks")
 REFINED = "refined"
@@ -29,8 +29,12 @@ class Inputs(NamedTuple):
     tie_breakers: NDArray[np.float64]  # Fixed by each place's path.
 
     def signal(self, name: str) -> NDArray[np.float64]:
-        first = sum(list(self.widths.values())[: list(self.widths).index(name)])
-        return self.rows[:, first : first + self.widths[name]]
+        first = 0
+        for each, width in self.widths.items():
+            if each == name:
+                return self.rows[:, first : first + width]
+            first += width
+        raise KeyError(name)
 
     def of_query(self, name: str) -> float:
         return float(self.signal(name)[0, 0])
@@ -95,10 +99,10 @@ def inputs_of(
     of_places: Signals,
     of_query: dict[str, float],
 ) -> Inputs:
-    blocks = [np.column_stack([*of_files.values()]).take(slots, axis=0)] if of_files else []
+    blocks = [side_by_side(*of_files.values()).take(slots, axis=0)] if of_files else []
     query = np.broadcast_to(np.array([*of_query.values()], np.float64), (len(slots), len(of_query)))
     widths = {name: values.shape[1] if values.ndim > 1 else 1 for name, values in (of_files | of_places).items()}
-    rows = np.column_stack([*blocks, *of_places.values(), query])
+    rows = side_by_side(*blocks, *of_places.values(), query)
     return Inputs(widths | dict.fromkeys(of_query, 1), rows, slots, tie_breakers)
 
 

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from fc_lsp.search.exact.match import Exact
 from fc_lsp.search.rank.network import Inputs, run_starts
+from fc_lsp.search.signals.coverage import LEAD
 
 # How much of its chance a further place in a file keeps. Less finds more files, and fewer lines. The fix for a report
 # may lie anywhere in a file, while a file whose path answers a question is the answer itself.
@@ -26,7 +27,7 @@ def place_order(inputs: Inputs, chances: NDArray[np.float64], repeat: float | No
     if repeat is None and inputs.of_query("is long"):
         repeat = _REPEAT_IF_LONG
     by_file = np.lexsort((-chances, slots))
-    worth = chances * (repeat or _REPEAT * np.exp(-_FALL_WITH_PATH * inputs.signal("words in path")[:, 1]))
+    worth = chances * (repeat or _REPEAT * np.exp(-_FALL_WITH_PATH * inputs.signal("words in path")[:, LEAD]))
     worth[by_file] *= _FALL_WITH_EACH ** (np.arange(len(slots)) - starts.take(slots) - 1)
     worth[by_file.take(starts)] = np.add.reduceat(chances, starts)
     order = np.lexsort((inputs.tie_breakers, -np.log(worth + 1e-300).round(4)))

@@ -9,6 +9,7 @@ from fc_lsp.embedding.transformer import Closeness
 from fc_lsp.search.rank.network import Inputs, Network, inputs_of
 from fc_lsp.search.rank.order import place_order
 from fc_lsp.search.refine.describing import Excerpt
+from fc_lsp.search.signals.evidence import side_by_side
 
 _PLACES = 56
 _REPEAT = 0.5
@@ -44,10 +45,10 @@ def second_inputs(
     cosines = np.vstack(closeness).T.astype(np.float64).round(4)
     calls = np.array([[_mentions(caller, called.name) for called in excerpts] for caller in excerpts])
     signals = {
-        "instant chance": np.log(np.column_stack([chances[read] / file_chances, file_chances]) + 1e-4),
+        "instant chance": np.log(side_by_side(chances[read] / file_chances, file_chances) + 1e-4),
         "meaning by the refiner": cosines - cosines.mean(axis=0),
-        "called by likely places": np.column_stack([shares @ calls, calls.any(axis=0)]),
-        "calls likely places": np.column_stack([calls @ shares, calls.any(axis=1)]),
+        "called by likely places": side_by_side(shares @ calls, calls.any(axis=0)),
+        "calls likely places": side_by_side(calls @ shares, calls.any(axis=1)),
         **{name: first.signal(name)[read] for name in _KEPT},
     }
     slots = np.unique(first.slots[read], return_inverse=True)[1]
@@ -66,7 +67,7 @@ def refined_chances(
 def closeness_by_place(closeness: Closeness, read: NDArray[np.intp], place_count: int) -> NDArray[np.float64]:
     """The two cosines with what the query leads with. They are 0 for a place that was not read."""
     cosines = np.zeros((place_count, 2))
-    cosines[read] = np.column_stack([closeness.whole[0], closeness.by_token[0]]).round(4)
+    cosines[read] = side_by_side(closeness.whole[0], closeness.by_token[0]).round(4)
     return cosines
 
 

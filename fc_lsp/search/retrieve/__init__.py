@@ -10,7 +10,7 @@ from fc_lsp.search.exact.match import Exact
 from fc_lsp.search.retrieve import meaning, sites, words
 
 Retriever = Callable[[Context], NDArray[np.intp]]
-RETRIEVERS: tuple[Retriever, ...] = (words.retrieve, meaning.retrieve, sites.retrieve)
+RETRIEVERS: tuple[Retriever, ...] = (words.retrieve, words.retrieve_to_refine, meaning.retrieve, sites.retrieve)
 
 
 def candidate_files(context: Context, exact: list[Exact]) -> NDArray[np.intp]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fc_lsp.search.signals.evidence import Evidence
+from fc_lsp.search.signals.evidence import Evidence, side_by_side
 
 
 def measure(evidence: Evidence) -> None:
@@ -12,7 +12,7 @@ def measure(evidence: Evidence) -> None:
         is_type[slot] = max(is_type[slot], each.is_type)
         length[slot] = max(length[slot], each.length + 1)
     phrase = (length > 0) * min(len(evidence.context.query.subject) - 1, 3.0) / 3
-    evidence.file_signals["defines the query"] = np.column_stack([is_type, np.log1p(length) / 4, phrase])
+    evidence.file_signals["defines the query"] = side_by_side(is_type, np.log1p(length) / 4, phrase)
     topics = evidence.topics
     evidence.place_signals["is that definition"] = np.array(
         [place in topics for place in evidence.shortlist.places.tolist()]

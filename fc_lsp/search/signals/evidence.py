@@ -78,6 +78,11 @@ class Evidence:
         return scores
 
 
+def side_by_side(*arrays: NDArray[Any]) -> NDArray[Any]:
+    """As `np.column_stack`, whose checks would take a tenth of an instant search."""
+    return np.concatenate([each if each.ndim > 1 else each[:, None] for each in arrays], axis=1)
+
+
 def standardised(values: NDArray[np.floating]) -> NDArray[np.float64]:
     """Free of the embedding model's scale."""
     centred = values.astype(np.float64)

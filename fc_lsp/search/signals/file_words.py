@@ -5,7 +5,8 @@ from numpy.typing import NDArray
 
 from fc_lsp.index.packed import is_seen, line_counts, seen_in_each
 from fc_lsp.index.segment import Seen
-from fc_lsp.search.signals.evidence import Evidence
+from fc_lsp.search.signals.coverage import CODE, COMPOUNDS, LEAD, LOCAL_RARITY, NAMES, RARITY
+from fc_lsp.search.signals.evidence import Evidence, side_by_side
 from fc_lsp.search.terms.terms import Origin, shares_of
 
 _IN_PATH = Seen.FILE_NAME | Seen.FOLDER
@@ -43,28 +44,30 @@ def measure(evidence: Evidence) -> None:
     telling = terms.postings.rarity / (terms.postings.rarity.max() * (definers.sum(axis=0) + 1) ** 0.7)
     named = definers @ (evidence.coverage.named * telling[:, None])
     scores = evidence.word_scores.round(5)
-    relative = np.column_stack([dense[:, [0, 1, 5, 6]], defined[:, 1], path[:, 1]])
+    relative = side_by_side(dense[:, [RARITY, LEAD, NAMES, CODE]], defined[:, LEAD], path[:, LEAD])
     evidence.file_signals |= {
-        "first pass": np.column_stack([scores, scores / (scores.max() or 1)]),
+        "first pass": side_by_side(scores, scores / (scores.max() or 1)),
         "frequency": np.sqrt(lines / (lines.max(axis=0) + 1)) @ topic,
-        "words in the file": np.column_stack([dense, held[:, 0]]),
+        "words in the file": side_by_side(dense, held[:, RARITY]),
         "words in path": path,
-        "words in file name": np.column_stack([name, whole_name[:, [1, 4, 5]]]),
+        "words in file name": side_by_side(name, whole_name[:, [LEAD, COMPOUNDS, NAMES]]),
         "subject in path": is_seen(words, _IN_PATH) @ _subject_shares(evidence),
-        "words in its folder": folder[:, 1],
-        "words in defined names": np.column_stack([defined[:, :3], whole[:, [1, 4, 5, 6]]]),
-        "prominent words": prominent[:, 1],
-        "type names": types[:, [1, 5]],
-        "words in summaries": summary[:, [0, 4]],
-        "words in strings": string[:, 0],
-        "words in members": member[:, [0, 5]],
+        "words in its folder": folder[:, LEAD],
+        "words in defined names": side_by_side(
+            defined[:, [RARITY, LEAD, LOCAL_RARITY]], whole[:, [LEAD, COMPOUNDS, NAMES, CODE]]
+        ),
+        "prominent words": prominent[:, LEAD],
+        "type names": types[:, [LEAD, NAMES]],
+        "words in summaries": summary[:, [RARITY, COMPOUNDS]],
+        "words in strings": string[:, RARITY],
+        "words in members": member[:, [RARITY, NAMES]],
         "compound file name": is_seen(compounds, Seen.WHOLE_FILE_NAME).any(axis=1),
         "sole definer": (defines / np.sqrt(defines.sum(axis=0) + 0.5)).max(axis=1, initial=0),
-        "defines names in the query": np.column_stack([np.log1p(named), named / (named.max(axis=0) + 0.1)]),
+        "defines names in the query": side_by_side(np.log1p(named), named / (named.max(axis=0) + 0.1)),
         "against the best file": relative / (relative.max(axis=0) + 0.01),
         "size of file": np.log1p(sizes),
     }
-    evidence.query_signals["best path"] = path[:, 0].max()
+    evidence.query_signals["best path"] = path[:, RARITY].max()
 
 
 def _subject_shares(evidence: Evidence) -> NDArray[np.float64]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fc_lsp.embedding.model import VECTOR_NORM, packed_cosines
-from fc_lsp.search.signals.evidence import Evidence, standardised
+from fc_lsp.search.signals.evidence import Evidence, side_by_side, standardised
 
 # Sets a cosine well above the 1 that `standardised` adds to a spread.
 _SCALE = 1000
@@ -24,7 +24,7 @@ def measure(evidence: Evidence) -> None:
     nearest_word = (names[:, 1:] * evidence.context.word_emphasis).max(axis=1, initial=0)
     evidence.place_signals["meaning of place"] = places
     evidence.file_signals |= {
-        "meaning of file": np.column_stack([apart, plain]),
+        "meaning of file": side_by_side(apart, plain),
         "meaning of best place": standardised(_SCALE * shortlist.best_of_file(places)),
-        "meaning of name": np.column_stack([standardised(nearest_word), standardised(names[:, 0])]),
+        "meaning of name": side_by_side(standardised(nearest_word), standardised(names[:, 0])),
     }

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fc_lsp.index.segment import PlaceField, SubjectField
-from fc_lsp.search.signals.evidence import Evidence
+from fc_lsp.search.signals.evidence import Evidence, side_by_side
 from fc_lsp.types import TYPE_KINDS, WHOLE_DEFINITION_LINES, Kind
 
 _GROUPS = ({Kind.FUNCTION, Kind.METHOD}, {Kind.CONSTRUCTOR}, TYPE_KINDS, {0})
@@ -20,11 +20,11 @@ def measure(evidence: Evidence) -> None:
     size = fields[:, PlaceField.END_BYTE] - fields[:, PlaceField.START_BYTE]
     evidence.place_signals |= {
         "kind of definition": kinds,
-        "length of definition": np.column_stack([np.log1p(length) * kinds[:, 0], length >= WHOLE_DEFINITION_LINES]),
-        "start of definition or file": np.column_stack(
-            [subjects[:, SubjectField.NAME_PLACE] == position + 1, position == 0]
+        "length of definition": side_by_side(np.log1p(length) * kinds[:, 0], length >= WHOLE_DEFINITION_LINES),
+        "start of definition or file": side_by_side(
+            subjects[:, SubjectField.NAME_PLACE] == position + 1, position == 0
         ),
-        "names defined": np.log1p(subjects[:, [SubjectField.NAMES, SubjectField.NAME_WORDS]]),
-        "size of place": np.log(np.column_stack([code, size + 1])),
+        "names defined": np.log1p(side_by_side(subjects[:, SubjectField.NAMES], subjects[:, SubjectField.NAME_WORDS])),
+        "size of place": np.log(side_by_side(code, size + 1)),
         "share in strings": np.bitwise_count(fields[:, PlaceField.STRING_LINES]) / code,
     }

@@ -1,7 +1,7 @@
 """The index terms that stand for a query: where each comes from, and how much it counts."""
 
 from collections.abc import Iterable
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -14,11 +14,14 @@ from fc_lsp.search.postings import Postings
 _SYNONYM_WORTH = 0.6
 
 
-class Origin(Enum):
+class Origin(IntEnum):
     WORD = auto()
     COMPOUND = auto()  # An identifier of several words, as typed.
     JOIN = auto()  # Neighbouring words run together, since "status line" may be `statusline` or `StatusLine`.
     SYNONYM = auto()
+
+
+_ORIGINS = tuple(Origin)
 
 
 class Term(NamedTuple):
@@ -43,6 +46,9 @@ class Terms:
         self.terms = list(distinct.values())
         self.stems = list(distinct)
         self.names = names
+        self._columns: dict[Origin, list[int]] = {origin: [] for origin in _ORIGINS}
+        for column, term in enumerate(self.terms):
+            self._columns[term.origin].append(column)
         self.words = words = self.columns(Origin.WORD)
         self.postings = Postings(corpus, term_keys(self.stems))
         self.known: NDArray[np.bool_] = self.postings.counts > 0
@@ -57,10 +63,16 @@ class Terms:
         self.weights = self.shares + self.substitutes @ self.word_shares * (self.shares == 0)
 
     def columns(self, *origins: Origin) -> NDArray[np.intp]:
-        return np.array([column for column, term in enumerate(self.terms) if term.origin in origins], np.intp)
+        return np.array([column for origin in origins for column in self._columns[origin]], np.intp)
 
     def of(self, *origins: Origin) -> list[Term]:
-        return [term for term in self.terms if term.origin in origins]
+        return [self.terms[column] for origin in origins for column in self._columns[origin]]
+
+    @property
+    def shown_stems(self) -> list[str]:
+        """Those to look for in a hit's line, the typed ones first."""
+        columns = self.columns(Origin.WORD, Origin.COMPOUND, Origin.SYNONYM)
+        return [self.stems[column] for column in columns[self.known[columns]].tolist()]
 
     @property
     def spellings(self) -> list[str]:

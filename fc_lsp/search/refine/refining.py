@@ -47,8 +47,8 @@ def second_inputs(
     signals = {
         "instant chance": np.log(side_by_side(chances[read] / file_chances, file_chances) + 1e-4),
         "meaning by the refiner": cosines - cosines.mean(axis=0),
-        "called by likely places": side_by_side(shares @ calls, calls.any(axis=0)),
-        "calls likely places": side_by_side(calls @ shares, calls.any(axis=1)),
+        "called by likely places": side_by_side(shares @ calls, calls.max(axis=0)),
+        "calls likely places": side_by_side(calls @ shares, calls.max(axis=1)),
         **{name: first.signal(name)[read] for name in _KEPT},
     }
     slots = np.unique(first.slots[read], return_inverse=True)[1]

@@ -15,14 +15,13 @@ from msgspec import Struct
 
 from fc_lsp import storage
 from fc_lsp.deep.codes import RemoteError
+from fc_lsp.deep.identity import repository_at
 from fc_lsp.deep.recipient import WINDSURF_URL, Recipient, recipient_of
 from fc_lsp.errors import UserError
-from fc_lsp.files import git
 from fc_lsp.settings import RemoteSettings
 
 _VERSION = 2
 _LOCK_WAIT_SECONDS = 10
-_PLAIN_FOLDER = ""
 
 
 class _Grant(Struct, frozen=True):
@@ -50,7 +49,7 @@ def allow(folder: str, settings: RemoteSettings) -> None:
         raise UserError(error.notice().message) from None
     with _editing(settings) as choices:
         choice = choices.setdefault(_real(folder), _Choice())
-        grant = _new_grant(_real(folder), recipient)
+        grant = _grant(_real(folder), recipient)
         others = (each for each in choice.allowed if each != grant and each.repository == grant.repository)
         choice.allowed = [*others, grant]
 
@@ -98,34 +97,15 @@ def _covering(folder: Path) -> Iterator[Path]:
 def _decide(choices: _Choices, folder: Path, recipient: Recipient | None) -> bool:
     for candidate in _covering(folder):
         if choice := choices.get(candidate):
-            if recipient and choice.allowed and _Grant(*recipient, _repository_at(candidate)) in choice.allowed:
+            if recipient and choice.allowed and _grant(candidate, recipient) in choice.allowed:
                 return True
             if choice.refused:
                 break
     return False
 
 
-def _birth_file(folder: Path) -> Path | None:
-    """Git writes `description` when it makes or clones a repository, and never again."""
-    top = git.repository_root(str(folder))
-    return Path(git.Layout(top).config_file).with_name("description") if top else None
-
-
-def _repository_at(folder: Path) -> str:
-    """When it was made. A first commit can be rewritten or shared, a remote changed, and an inode used again."""
-    file = _birth_file(folder)
-    try:
-        return str(file.stat().st_mtime_ns) if file else _PLAIN_FOLDER
-    except OSError:
-        return "undated"
-
-
-def _new_grant(folder: Path, recipient: Recipient) -> _Grant:
-    if file := _birth_file(folder):
-        # Some tools make a repository without it.
-        with suppress(OSError):
-            file.open("x").close()
-    return _Grant(*recipient, _repository_at(folder))
+def _grant(folder: Path, recipient: Recipient) -> _Grant:
+    return _Grant(*recipient, repository_at(str(folder)))
 
 
 def _load(settings: RemoteSettings) -> _Choices:
@@ -160,7 +140,7 @@ def _upgraded(folders: dict[Path, object], settings: RemoteSettings) -> _Choices
     in_force = _recipient(settings)
     recipient = in_force if in_force and in_force.provider == "windsurf" else Recipient("windsurf", WINDSURF_URL)
     return {
-        folder: _Choice([_new_grant(folder, recipient)]) if allowed is True else _Choice(refused=True)
+        folder: _Choice([_grant(folder, recipient)]) if allowed is True else _Choice(refused=True)
         for folder, allowed in folders.items()
     }
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from fc_lsp import storage
-from fc_lsp.deep import consent
+from fc_lsp.deep import consent, identity
 from fc_lsp.errors import UserError
 from fc_lsp.settings import RemoteSettings
 from tests.deep.common import FINDS_SOCKET, SOCKET, remote_places
@@ -178,7 +178,10 @@ def test_consent_outlives_the_history_but_not_the_repository(box, project, folde
     box.git("init", *options, "../origin")
     box.git("commit", "--allow-empty", "-m", "theirs", cwd=top.parent / "origin")
     box.git("init", *options)
+    before = sorted(top.rglob("*"))
     consent.allow(folder, SETTINGS)
+    assert sorted(top.rglob("*")) == before
+    (top / ".git/description").write_text("Edited for gitweb.")
     for command in (
         "commit --allow-empty -m one",
         "commit --allow-empty --amend -m rewritten",
@@ -196,6 +199,19 @@ def test_consent_outlives_the_history_but_not_the_repository(box, project, folde
     assert not consent.is_allowed(folder, SETTINGS)
     box.git("init", *options)
     assert not consent.is_allowed(folder, SETTINGS)
+
+
+@pytest.mark.parametrize("options", [[], ["--template="]])
+def test_repositories_differ_where_the_file_system_records_no_birth(box, project, monkeypatch, options):
+    monkeypatch.setattr(identity, "_birth", lambda path: None)
+    box.git("init", *options)
+    consent.allow(".", SETTINGS)
+    box.git("commit", "--allow-empty", "-m", "one")
+    box.git("gc")
+    assert consent.is_allowed(".", SETTINGS)
+    shutil.rmtree(box.root / ".git")
+    box.git("init", *options)
+    assert not consent.is_allowed(".", SETTINGS)
 
 
 def test_a_repository_cloned_to_an_allowed_path_is_asked_about(box, service):

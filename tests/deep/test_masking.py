@@ -7,6 +7,7 @@ import string
 import pytest
 
 from fc_lsp.deep.masking.mask import masked
+from fc_lsp.syntax.notebooks import LINE_JOINER
 from tests.deep.common import FINDS_SOCKET
 from tests.support import windsurf as wire
 from tests.support.shop import SHOP
@@ -132,6 +133,24 @@ GIVEN = cases(r"""
     a.service Environment="DB_PASSWORD=§"
     a.md     password: §
     a.unknown secret = §
+    a.py user, password = "admin", "§"
+    a.py password: Annotated[str, Field(min_length=3)] = "§"
+    a.go Password string `env:"DB" envDefault:"§"`
+    a.go url.UserPassword("admin", "§")
+    a.php new PDO("mysql:host=db", $user, '§');
+    a.php $db = new mysqli("db", "root", "§", "shop");
+    a.ts new Sequelize("shop", "root", "§", { host });
+    a.js crypto.createHmac("sha256", "§")
+    a.vue const password = ref("§")
+    a.ino WiFi.begin("home", "§");
+    a.sh curl -X POST \⏎  -u admin:§ \⏎  https://example.com
+    a.sh mysql -u root \⏎  -p§ app
+    a.sh htpasswd -bc users admin §
+    a.conf bindpw §
+    a.ipynb %env DB_PASSWORD=§
+    a.ipynb !API_KEY=§ python train.py
+    a.yml - value: §⏎  name: DB_PASSWORD
+    a.yml kind: "Secret" # ours⏎data:⏎  anything: §
 """)
 
 
@@ -206,6 +225,23 @@ def test_a_random_value_is_masked_under_a_weaker_name_or_a_looser_tie(path, text
 
 
 @pytest.mark.parametrize(
+    ("path", "text"),
+    cases(r"""
+        a.py PASSWORD_ADMIN = "§"
+        a.py API_KEY_STRIPE = "§"
+        a.js const stripeKey = "§";
+        a.yml key: §
+        a.go port := flag.String("password", "§", "usage")
+        a.py url = "https://files.example.com/a?sv=2&sig=§"
+        a.md Why does the password § fail?
+        a.md Log in with the password `§`.
+    """),
+)
+def test_a_made_up_value_is_masked_under_a_qualified_name_or_in_prose(path, text):
+    assert mask(text.replace("§", "amber-lantern-77"), path) == text.replace("§", "[masked]")
+
+
+@pytest.mark.parametrize(
     "token",
     [
         "AKIA" + noise(16, string.ascii_uppercase + "234567"),
@@ -260,6 +296,8 @@ ORDINARY = cases(r"""
     a.py CACHE_KEY = "users:all:v2"
     a.py sorted(rows, key=lambda row: row["sha256"])
     a.py token = "identifier"
+    a.py PASSWORD_FIELD = "login-form_pw"
+    a.py cache_key = "report-2024-12"
     a.py fields = ["password", "email"]
     a.py PASSWORD_RESET_URL = "/accounts/reset/"
     a.py errors = {"password": "Your password is too short"}
@@ -295,6 +333,11 @@ ORDINARY = cases(r"""
     a.md The password is stored as a hash. Password: see the manual.
     lang/fr/auth.php 'password' => 'Mot de passe',
 """)
+
+
+def test_the_lines_of_a_cell_that_share_a_line_of_the_file_are_masked_as_lines():
+    cell = LINE_JOINER.join(["API_KEY = (", '    "§"', ")", "# password: §", "train()"])
+    assert mask(cell.replace("§", "hunter2"), "a.ipynb") == cell.replace("§", "[masked]")
 
 
 def test_ordinary_code_is_left_alone():

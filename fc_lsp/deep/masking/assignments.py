@@ -9,7 +9,7 @@ import re2
 from fc_lsp.deep.masking import forms
 from fc_lsp.deep.masking.dialects import Dialect
 from fc_lsp.deep.masking.names import HINTS, Secrecy, secrecy_of, words_of_name
-from fc_lsp.deep.masking.values import JUDGED_BYTES, Extent, is_secret, looks_random
+from fc_lsp.deep.masking.values import JUDGED_BYTES, Extent, is_key, is_secret, looks_random
 
 # What is looked at around a name is bounded, unless it is then masked and passed over. That keeps the time linear.
 _REACH = 300
@@ -32,7 +32,7 @@ def named_values(text: bytes, dialect: Dialect) -> Iterator[Extent]:
     last = (0, 0)
     while found := _NAME.search(text, position):
         start, position = found.span()
-        if last[0] <= start < last[1]:
+        if last[0] <= start < last[1] and last != (start, position):
             position = max(position, last[1])
             continue
         name = text[max(start, position - _MAX_NAME_BYTES) : position]
@@ -41,7 +41,7 @@ def named_values(text: bytes, dialect: Dialect) -> Iterator[Extent]:
             extents = list(_Mention(text, dialect, name, position, secrecy).values())
             yield from extents
             last = (min(extents)[0], max(extents)[1]) if len(extents) > 8 else max(extents, default=last)
-    if dialect is Dialect.CONFIG and b"kind: Secret\n" in text:
+    if dialect is Dialect.CONFIG and forms.KUBERNETES_SECRET.search(text):
         for data in forms.KUBERNETES_DATA.finditer(text):
             yield from _Mention(text, dialect, data[0].strip(), data.end(), Secrecy.CERTAIN).children(data.end(), True)
 
@@ -114,6 +114,11 @@ class _Mention:
         is_binding = self._before.endswith((b" :", b"\t:", b"@", b"[")) or self._name.startswith(b"v-")
         if (is_binding and operator[0].endswith(b"=")) or (sign in _COMPARISONS and self._secrecy < Secrecy.CERTAIN):
             self._secrecy = Secrecy.POSSIBLE
+        if operator[0].startswith((b" = ", b" := ")) and forms.EARLIER_TARGETS.fullmatch(self._before):
+            # As in `user, password = "admin", "x"`.
+            for _ in range(self._before.count(b",")):
+                earlier = forms.EARLIER_VALUE.match(self._text, at, at + _REACH)
+                at = earlier.end() if earlier else at
         if self._before.endswith(b"${") and (default := forms.VARIABLE_DEFAULT.match(self._text, self._start - 2)):
             yield from self._judged(default.span(1), self._secrecy)
         elif sign != b":" or self._is_quoted or not self._before.endswith((b"/", b"${")):
@@ -224,7 +229,7 @@ class _Mention:
                 if self._name.lower().endswith(b"token") and self._secrecy is Secrecy.LIKELY
                 else self._secrecy
             )
-            found = not forms.YAML_REFERENCE.match(value) and is_secret(value, secrecy)
+            found = not forms.YAML_REFERENCE.match(value) and (is_secret(value, secrecy) or is_key(value, self._name))
         elif is_tight and self._is_in_text:
             is_argument = b"(" in value or (value != head[0] and b"(" in self._before and value.endswith(self._name))
             is_code = is_argument or (forms.EXPRESSION.match(value) and not looks_random(value))
@@ -276,7 +281,11 @@ class _Mention:
             is_statement = is_option or self._name.isupper() or not self._before.strip() or b"is" in space[0]
             is_statement |= self._dialect is Dialect.CONFIG and not forms.COMMENT.search(self._before)
             is_statement |= self._before.lower().endswith(_BEFORE_STATEMENT)
-            if not self._ends_string(at) and text[at] != ord("`"):
+            if text[at] == ord("`"):
+                word = forms.WORD.match(text, at + 1, at + _REACH)
+                if word and self._dialect is Dialect.PROSE and self._is_password_in_prose(word[0]):
+                    yield word.span()
+            elif not self._ends_string(at):
                 yield from self._literals(at, self._secrecy if is_statement else self._at_most(Secrecy.POSSIBLE))
         elif (
             (word := forms.WORD.match(text, at, at + _REACH))
@@ -294,7 +303,8 @@ class _Mention:
                     yield from self._judged(word.span(), self._secrecy)
             elif self._is_in_text:
                 value = word[0].rstrip(b".,)")
-                is_told = self._secrecy > Secrecy.POSSIBLE and (b"is" in space[0] or looks_random(value))
+                is_plain = self._dialect is Dialect.PROSE and self._secrecy is Secrecy.CERTAIN
+                is_told = is_plain or (self._secrecy > Secrecy.POSSIBLE and (b"is" in space[0] or looks_random(value)))
                 if is_told and self._is_password_in_prose(value):
                     yield at, at + len(value)
 
@@ -322,7 +332,9 @@ class _Mention:
 
     def _labelled(self) -> Iterator[Extent]:
         """The name is itself the value of `name` or `key`, and `value` stands beside it."""
-        if given := self._after_name(forms.ITS_VALUE):
+        if above := forms.VALUE_ABOVE.search(self._text, max(0, self._start - _REACH), self._start):
+            yield from self._judged(above.span(1), self._secrecy)
+        elif given := self._after_name(forms.ITS_VALUE):
             self._before, self._is_quoted = b"", True
             yield from self._value(given.end(), given[1], may_be_bare=self._dialect is not Dialect.CODE)
         elif earlier := forms.VALUE_BEFORE.search(self._before):
@@ -366,7 +378,9 @@ class _Mention:
     @property
     def _is_in_text(self) -> bool:
         """As opposed to code, where a bare word is a variable."""
-        return self._dialect is not Dialect.CODE or bool(self._open_quote or forms.COMMENT.search(self._before))
+        if self._dialect is not Dialect.CODE or forms.NOTEBOOK_COMMAND.match(self._before):
+            return True
+        return bool(self._open_quote or forms.COMMENT.search(self._before))
 
     @cached_property
     def _open_quote(self) -> bytes | None:

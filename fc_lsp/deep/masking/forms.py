@@ -17,17 +17,21 @@ ANY_QUOTED = _pattern(r""" "((?:[^"\\\n]|\\.)*+)" | '((?:[^'\\\n]|\\.)*+)' """)
 QUOTED_WORD = _pattern(r"""["']([\w!@\#$%^&*+/-]{8,}+=*)\\?["']""")
 OPEN_QUOTE = _pattern(r"""(?:[^"'`]|(?<=[A-Za-z]{2})'|"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`[^`]*+`)*+(["'`])""")
 COMMENT = _pattern(r"(?:^|\s)(?:\#|//|/?\*|--|;)")
+NOTEBOOK_COMMAND = _pattern(r"\s*(?:%(?:set_)?env\ |![\w./ -]*$|![a-z]+\ )")
 LINE_LEAD = _pattern(r"""[\s\#;/*>-]*(?:(?i:export|env|arg|set|setx|readonly|local)\s+)?["']?""")
 
 # What follows a name and leads to its value.
 _CLOSE = r"""(?:\\?["'`])?\]?\)?"""
-_TYPE = r"""\[\w*\] | \??[ \t]*:[ \t]*[\w&'<>\[\].|?;\ ]{1,40}? | [ \t]*\{\ ?get;[^}\n]{0,30}\}
+_TYPE = r""":\ Annotated\[[^\n]{1,200}?\] | [ \t]+string[ \t]+`[^`\n]{0,100}?(?=(?:env)?[dD]efault:)(?:env)?
+    | \[\w*\] | \??[ \t]*:[ \t]*[\w&'<>\[\].|?;\ ]{1,40}? | [ \t]*\{\ ?get;[^}\n]{0,30}\}
     | [ \t]+(?i:as\ )?(?i:string|\[\]byte|text|n?varchar\d?\(\w+\))"""
 OPERATOR = _pattern(rf"{_CLOSE}[ \t]*(===?|!==?|=>|:=|<-|(?:\?\??|\|\|)=|=(?!~)|:(?!:))(?:\*\*(?=\ ))?[ \t]*")
-TYPED = _pattern(rf"(?:{_TYPE})[ \t]*:?(?:=(?![=>])|(?i:default)\b)[ \t]*")
+TYPED = _pattern(rf"(?:{_TYPE})[ \t]*:?(?:=(?![=>])|(?i:default)\b(?::(?=\"))?)[ \t]*")
 _OR = r"\|\||\?\?|\?:|\bor\b|//|\.(?:unwrap_or|or_?[eE]lse|getOrElse)\w*\((?:\|\w*\|)?|\|\s*default\(?"
 FALLBACK = _pattern(rf"""{_CLOSE}\s{{0,40}}(?:{_OR}|(?<=["']\))\ \{{)\s{{0,40}}""")
 NEXT_ARGUMENT = _pattern(r"""\\?["']\s{0,40},\s{0,40}(?:(?i:default\w*|value|fallback)\ ?[=:]\ ?)?""")
+EARLIER_TARGETS = _pattern(r"\s*(?:(?:var|let|local|my)\ )?(?:[\w.$]+,\ ?)+\$?")
+EARLIER_VALUE = _pattern(r"""(?:"[^"\n]*"|'[^'\n]*'|[\w.$]+),\ ?""")
 CALLEE = _pattern(r"""\b(\w{1,40})!?\(\s*\\?["':]$""")
 ACCESSOR = re.compile(rb"(?i)env|^get|^set|^put|define|fetch|default|config|^add|property|header|option|^str|^insert")
 CALL = _pattern(r"\(\s{0,40}")
@@ -49,12 +53,13 @@ ITS_VALUE = _pattern(
     \b(?i:value|default|defaultValue|content)["']?[ \t]*(=>|[=:])[ \t]*"""
 )
 VALUE_BEFORE = _pattern(r"""\b(?i:value)["']?\ ?[=:]\ ?(?:"([^"]*)"|'([^']*)')[^<>{}]*$""")
+VALUE_ABOVE = _pattern(r"""-\ value:\ ["']?([^\n]*[^\s"'])["']?\n\ +name:\ ["']?\Z""")
 COMPARED_BEFORE = _pattern(r"""(?:"([^"]*)"|'([^']*)')(?:\ ?[=!]==?\ ?|\.equals\()\$?$""")
 
 # Values that are more than one plain string.
 WRAPPER = _pattern(
     r"""(?:new\ )?(?:\[\]byte|(?:\w+(?:\.|::)){0,3}(?:Some|Ok|from|new|of|String|str|bytes|Secret\w*|\w*[dD]ecode\w*
-    |\w*[eE]ncode|[gG]etBytes|atob|fromhex|FromBase64String|_T|TEXT|Field|SecretKeySpec|\w*hash\w*))\(\s*
+    |\w*[eE]ncode|[gG]etBytes|atob|fromhex|FromBase64String|_T|TEXT|Field|SecretKeySpec|\w*hash\w*|useState|ref))\(\s*
     | ConvertTo-SecureString\ (?:-String\ )? | \(\s* | \{(?=["'][^"']*["']\}) | <<(?=")"""
 )
 GIVES_DEFAULT = _pattern(
@@ -73,6 +78,7 @@ VARIABLE_DEFAULT = _pattern(r"""["']?\$\{[\w.]+:[-=]?(?!\d+:)([^}?\n][^}\n]*)\}"
 YAML_PROPERTY = _pattern(r"(?:!!|&)\w+\ (?=\S)")
 QUOTED_LINES = _pattern(r""" "([^"\n]++\n[^"]{0,8000}+)" | '([^'\n]++\n[^']{0,8000}+)' """)
 SECTION_ENTRY = _pattern(r"""\s*\n[ \t]*([\w."-]+)[ \t]*=[ \t]*["']?([^\n]*[^\s"'])["']?""")
+KUBERNETES_SECRET = re.compile(rb"""kind: +["']?Secret\b""")
 KUBERNETES_DATA = re.compile(rb"^[ \t]*(?:data|stringData):(?=[ \t]*\n)", re.MULTILINE)
 
 # Values without quotes.

@@ -7,22 +7,25 @@ from fc_lsp.deep.masking.assignments import named_values
 from fc_lsp.deep.masking.dialects import dialect_of
 from fc_lsp.deep.masking.shapes import shaped_secrets
 from fc_lsp.deep.masking.values import Extent, looks_random
+from fc_lsp.syntax.notebooks import LINE_JOINER
 
 # The same for every value, so that it tells no length.
 MASK = b"[masked]"
 
-_LINE_CONTENT = re.compile(rb"\S[^\n]*")
+_JOINER = LINE_JOINER.encode()
+_LINE_CONTENT = re.compile(rb"[^\s%s][^\n%s]*" % (_JOINER, _JOINER))
 _WORD = re.compile(rb"""[^\s"'`=:;,@&<>()\[\]{}\\]{8,}""")
 
 
 def masked(text: bytes, path: str = "") -> bytes:
     """The path tells how values are written. Without one, the text is prose that may quote anything."""
-    found = [*shaped_secrets(text), *named_values(text, dialect_of(path))]
+    lines = text.replace(_JOINER, b"\n")
+    found = [*shaped_secrets(lines), *named_values(lines, dialect_of(path))]
     if not found:
         return text
     pieces: list[bytes] = []
     position = 0
-    for start, end in _merged(found + _repeats(text, found)):
+    for start, end in _merged(found + _repeats(lines, found)):
         pieces += text[position:start], _LINE_CONTENT.sub(MASK, text[start:end])
         position = end
     return b"".join([*pieces, text[position:]])

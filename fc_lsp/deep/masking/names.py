@@ -19,7 +19,7 @@ HINTS = "pass|pw|secret|token|key|cred|auth|salt|pepper|login|cookie|connect|sig
 
 _CERTAIN = re.compile(
     r"""(?:passw(?:or)?[dt]|pass(?:phrase|code)|pwd|secret|mnemonic
-        | (?:\b|db|user|admin|root|require|store|key|smtp|mail|ssh|master|sql|pg|ftp)(?:pass|pw)|\bpsk|masterauth
+        | (?:\b|db|user|admin|root|require|store|key|smtp|mail|ssh|master|sql|pg|ftp|bind)(?:pass|pw)|\bpsk|masterauth
         | (?:api|secret|private|priv|access|sign|signing|encrypt|encryption|crypto|cipher|master|licen[sc]e|auth|app
             |application|client|consumer|account|subscription|shared|preshared|hmac|jwt|aes|ssh|deploy|admin)\ ?key
         | (?:api|access|auth|bearer|refresh|secret|private|bot|admin)\ ?token)s?$""",
@@ -39,6 +39,15 @@ _SUFFIXES = frozenset(
 _ABOUT = frozenset(
     """btn button can change changed column enter err error field forgot forgotten has hide hint icon incorrect invalid
     is label lbl missing msg pref reset route show title toggle use validate wrong""".split()  # noqa: SIM905
+)
+# A name that starts with one of these may go on to say whose secret it is, as `PASSWORD_ADMIN` does.
+_LEADING = re.compile(r"(?:(?:db|api) )?(?:passw(?:or)?d|pwd|secret(?: key)?|api ?key|(?:access|auth|api) token) ")
+# Or it names something that goes with a secret.
+_ACCESSORIES = frozenset(
+    """algorithm arn attribute class command dir endpoint env error event expiry field file format header help hint id
+    index input key label length manager message method mode name param path pattern placeholder policy prefix prompt
+    provider ref regex reset rule scheme selector store suffix template timeout title ttl type uri url var variable
+    version view""".split()  # noqa: SIM905
 )
 # Keys that look something up.
 _LOOKS_UP = frozenset(
@@ -72,7 +81,15 @@ def secrecy_of(name: bytes) -> Secrecy:
         return Secrecy.LIKELY
     if words[:1] in (["password"], ["secret"]) and words[1:2] == ["for"]:
         return Secrecy.CERTAIN
+    if _LEADING.match(spoken) and b"." not in name and _ACCESSORIES.isdisjoint(words[1:][-1:]):
+        return Secrecy.LIKELY
     return Secrecy.POSSIBLE if _POSSIBLE.search(spoken) else Secrecy.NONE
+
+
+def may_unlock(name: bytes) -> bool:
+    """`key` and `stripeKey` may, and `cache_key` does not."""
+    words = words_of_name(name)
+    return words[-1:] == ("key",) and _LOOKS_UP.isdisjoint(words[-2:-1])
 
 
 def mentions_a_secret(words: tuple[str, ...]) -> bool:

@@ -53,18 +53,28 @@ _PORT = re.compile(rb"(?:[\d:]+|\$?\{[^}]*\}+)[/?\\]")
 _DIGEST = re.compile(rb"(?:sha\d+|h1|md5)[-:]|(?:pk|price|prod)_")
 
 _QUOTED_OR_WORD = r"""(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"'`-][^\s"'`]*))"""
+# The rest of a command, which may go on after a backslash.
+_ARGUMENTS = r"(?:[^\n|;]|\\\n){0,200}?"
+_ARGUMENT = r"""\s*(?:"[^"\n]*"|'[^'\n]*'|[\w$.>-]+)\s*,"""
+_QUOTED = r"""\s*(?:"([^"\n]+)"|'([^'\n]+)')"""
 # In each pattern, the group that matched is the password.
 _PASSWORDS = [
     r"""://[^\s:/?#"'`<>]{0,100}:([^\s"'`<>]{1,200}?)@[\w\[${%][^\s@/"'`<>,]*(?:[\s/"'`<>,]|$)""",
     r"""\b\w+:([^\s"'`]+)@(?:tcp|unix)\(""",
     r"""jdbc:oracle:\w+:\w+/([^\s"'`@]+)@""",
-    r"""\bcurl\b[^\n]{0,200}? (?:-u ?|--user[ =])["']?[^\s:"']*:([^\s"']+)""",
-    rf"""\b(?:mysql|mariadb)[a-z-]* (?:[^\n|;]{{0,200}}? )?-p{_QUOTED_OR_WORD}""",
-    rf"""\b(?:(?:sshpass|(?:docker|podman|az|oc) login|mongo\w*)(?: [^\n|;]{{0,200}}?)? -p ?|redis-cli(?: [^\n|;]{{0,200}}?)? -a ){_QUOTED_OR_WORD}""",  # noqa: E501
+    r"""\bcurl\b(?:[^\n]|\\\n){0,300}?\s(?:-u ?|--user[ =])["']?[^\s:"']*:([^\s"']+)""",
+    rf"""\b(?:mysql|mariadb)[a-z-]* (?:{_ARGUMENTS}\s)?-p{_QUOTED_OR_WORD}""",
+    rf"""\b(?:(?:sshpass|(?:docker|podman|az|oc) login|mongo\w*)(?: {_ARGUMENTS})?\s-p ?|redis-cli(?: {_ARGUMENTS})?\s-a ){_QUOTED_OR_WORD}""",  # noqa: E501
     r"""(?i)\bidentified (?:with \w+ )?by (?:password )?(?:'([^'\n]+)'|"([^"\n]+)")""",
     r"""\becho ["']?\w+:([^\s"']+)["']? *\| *(?:sudo )?chpasswd""",
     rf"""\becho {_QUOTED_OR_WORD} *\|[^\n]{{0,100}}--password-stdin""",
     r"""\bmachine \S+\s+login \S+\s+password (\S+)""",
+    rf"""\bhtpasswd -[a-zA-Z]*b[a-zA-Z]* \S+ \S+ {_QUOTED_OR_WORD}""",
+    r"""[?&;](?:sig|X-(?:Amz|Goog)-Signature)=([\w%+/=-]{16,})""",
+    # Well-known calls that take it by position.
+    rf"""(?:\bnew \\?(?:PDO|mysqli|Sequelize)|\bmysqli?_p?connect)\({_ARGUMENT}{_ARGUMENT}{_QUOTED}""",
+    rf"""\b(?:UserPassword|WiFi\.begin|createHmac|UsernamePasswordCredentials|PlainCredentials)\({_ARGUMENT}{_QUOTED}""",
+    rf"""\b(?:cookieParser|hmac\.new|hmacShaKeyFor|Algorithm\.HMAC\d+)\(b?{_QUOTED}""",
 ]
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from fc_lsp.deep.masking.names import Secrecy, mentions_a_secret, words_of_name
+from fc_lsp.deep.masking.names import Secrecy, may_unlock, mentions_a_secret, words_of_name
 
 # Byte offsets, the end excluded.
 Extent = tuple[int, int]
@@ -36,6 +36,7 @@ _TECHNICAL_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _PASSWORD_LIKE = re.compile(rb"(?=.*[A-Za-z]{2})(?=.*\d)(?=.*[!@#$%^&*])[\w!@#$%^&*+.-]+$")
+_NUMBERED = re.compile(rb"(?=.*[A-Za-z]{4})(?=.*\d\d)[\w!@#$%^&*+-]{10,}$")
 _PLAIN_WORD = re.compile(rb"\W*[A-Za-z][a-z]{0,11}\W*$")
 _SENTENCE = re.compile(rb"[A-Z\x80-\xff][^\d ]* [^\d]*$")
 
@@ -46,7 +47,7 @@ def is_secret(value: bytes, secrecy: Secrecy, name: bytes = b"") -> bool:
     literal, references = _REFERENCE.subn(b" ", value)
     if _NO_VALUE.fullmatch(literal.strip()):
         return False
-    if looks_random(literal):
+    if looks_random(literal) or (not references and is_key(value, name)):
         return True
     if secrecy < Secrecy.LIKELY or references or _LOCATION.match(value):
         return False
@@ -61,6 +62,11 @@ def is_secret(value: bytes, secrecy: Secrecy, name: bytes = b"") -> bool:
         return len(value) - scheme.end() >= 6
     is_about_the_name = any(word in words for word in words_of_name(name)[:-1])
     return len(value) >= 6 and b" " not in value and not _PLAIN_WORD.match(value) and not is_about_the_name
+
+
+def is_key(value: bytes, name: bytes) -> bool:
+    """Words with a number among them, which under a name such as `key` are more likely made up than a look-up."""
+    return may_unlock(name) and _NUMBERED.match(_TECHNICAL_NUMBER.sub(b"-", value)) is not None
 
 
 def looks_random(value: bytes) -> bool:

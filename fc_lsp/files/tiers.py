@@ -150,11 +150,15 @@ def _is_data(path: str, language: str, text: bytes) -> bool:
             return True
         is_numeric = len(text) > _SAMPLE_BYTES and 5 * len(sample.translate(None, _NUMERIC)) < len(sample)
         is_listing = name.endswith(".api") and _ABI_DUMP.search(sample) is not None
-        return is_numeric or is_listing or 2 * len(_LOG_LINE.findall(sample)) > sample.count(b"\n")
+        return is_numeric or is_listing or is_log(sample)
     if _SCHEMA_MARK.search(sample) or _SETTINGS_NAME.search(name):
         return len(text) > _MAX_SCHEMA_BYTES
     is_records = language == "json" and len(text) > _MIN_RECORDS_BYTES and _RECORDS.match(text) is not None
     return is_records or len(text) > _MAX_SETTINGS_BYTES[language]
+
+
+def is_log(sample: bytes) -> bool:
+    return 2 * len(_LOG_LINE.findall(sample)) > sample.count(b"\n")
 
 
 def _is_dump(path: str, text: bytes, is_named: bool) -> bool:

@@ -103,12 +103,41 @@ def test_stores_of_secrets_are_withheld_in_any_language_and_code_about_them_is_n
     stores = ["secrets/prod/db.yaml", "secrets/prod.sh", "secrets.py", "credentials.js", "prod.env.sh", "passwords.md"]
     stores += ["arduino_secrets.h", ".vscode/sftp.json", "k8s/Prod-Secrets/a.go", "ApiKeys.swift", "config/keys.js"]
     stores += ["Secrets.prod.ts", "credentials.inc.php", "ops/credentials/aws/main.tf", "setenv.sh", "vars/vault.yml"]
+    stores += ["secret_settings.py", "passwords/bank.md", "github-recovery-codes.txt", "gcp-key.json", "logins.yaml"]
+    stores += [".config/gh/hosts.yml", ".m2/settings.xml", "app/etc/env.php", "ansible/vault/prod.yml"]
     code = ["secret_store.go", "tokenizer.py", "passwords_controller.rb", "password.py", "auth/tokens.py", "env.py"]
     code += ["SecretsManager.java", "views/passwords/new.erb", "src/keys.js"]
     editor = box.serve(dict.fromkeys(stores + code, bait("")))
     editor.execute("fc.allowRemote")
     assert {path for path in stores + code if readable(editor, service, [path])} == set(code)
     assert "secrets.py" in editor.paths("treasure", limit=100)
+
+
+def test_records_are_withheld_under_the_extension_of_a_document_or_a_setting(box, service):
+    people = [{"name": "Ann", "mail": f"ann{number}@example.com"} for number in range(12)]
+    table = "CREATE TABLE t (a text);\n"
+    records = {
+        "run.txt": "2024-01-01 10:00:00 INFO Ann logged in\n" * 3,
+        "npm-debug.log.txt": "0 info it worked\n",
+        "people.txt": "name;card\nAnn;4111\nBob;4242\n",
+        "people.json": json.dumps(people[:2]),
+        "events.json": "\n".join(map(json.dumps, people[:2])),
+        "crm.json": json.dumps({"people": people}),
+        "crm.yaml": "".join(f"- mail: {person['mail']}\n" for person in people),
+        "shop.sql": f"-- phpMyAdmin SQL Dump\n{table}INSERT INTO t VALUES ('Ann');\n{table}",
+        "server.sql": table + "INSERT [dbo].[t] ([a]) VALUES (N'Ann')\n" * 12,
+        "backups/monday.sql": "REPLACE INTO t VALUES ('Ann');\n",
+    }
+    program = {
+        "changelog.txt": "Fixed retries, at last.\nAdded a flag.\nDropped Python 2.\n",
+        "schema.sql": f"{table}INSERT INTO t VALUES ('default');\n{table}",
+        "migrations/2.sql": "INSERT INTO t VALUES ('role');\n" * 12,
+        "backup.yml": "name: Nightly backup\n",
+        "app.json": '{"plugins": [{"name": "a"}]}',
+    }
+    editor = box.serve(records | program)
+    editor.execute("fc.allowRemote")
+    assert {path for path in records | program if readable(editor, service, [path])} == set(program)
 
 
 def random_tree(chance):

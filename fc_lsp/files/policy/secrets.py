@@ -100,10 +100,19 @@ _SECRET_STORE = re.compile(
     | (?:data_sources(?:\.local)?|web_servers|recentservers|sitemanager|settings-security)\.xml
     | (?:rclone|wpa_supplicant|wg\d+)\.conf | (?:.*\.)?postman_(?:environment|globals)\.json
     | http-client\.private\.env\.json | (?:.*[._-])?cookies\.(?:txt|json) | \.claude\.json
+    | secrets?[_-](?:settings|vars|variables|values|constants)(?:\.\w+)+ | logins\.(?:json|ya?ml|xml|toml|ini)
+    | (?:.*[ ._-])?(?:(?:recovery|backup|2fa)[ _-]?codes|(?:seed|recovery)[ _-]?phrase)\.(?:md|org|rst|txt)
+    | .+[._-]key(?:file)?\.(?:json|txt)
     """,
     _FLAGS,
 )
 _KEYS_IN_CONFIG = re.compile(rf"(?:keys|tokens)(?:[._-]{_STAGE})*\.\w+", _FLAGS)
+# Where tools keep logins, as the folder's name and the file's.
+_STORE_IN_FOLDER = re.compile(
+    r"""gh/hosts\.ya?ml | \.m2/settings\.xml | etc/env\.php | vault/.*\.ya?ml
+      | passwords/.*\.(?:md|org|rst|txt|ya?ml|json)""",
+    _FLAGS,
+)
 
 
 def is_key_folder(name: str) -> bool:
@@ -160,6 +169,8 @@ def is_secrets_path(names: Iterable[str]) -> bool:
 def is_secret_store(folder_name: str, name: str) -> bool:
     """For sending, a suspect name is enough."""
     if _KEY_FILE.fullmatch(name) or _SUSPECT.fullmatch(name) or _is_data_among_secrets(folder_name, name):
+        return True
+    if _STORE_IN_FOLDER.fullmatch(f"{folder_name}/{name}"):
         return True
     if folder_name.lower() == "config" and _KEYS_IN_CONFIG.fullmatch(name):
         return True

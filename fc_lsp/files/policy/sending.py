@@ -7,6 +7,7 @@ from typing import NamedTuple
 from fc_lsp.files import git
 from fc_lsp.files.globs import PathGlobs
 from fc_lsp.files.languages import UNKNOWN, Languages, language_of_text
+from fc_lsp.files.policy.records import holds_records
 from fc_lsp.files.policy.rules import Rules, Scope
 from fc_lsp.files.policy.secrets import is_secret_store, is_secrets_folder, is_secrets_path
 from fc_lsp.files.policy.text import has_nul, refusal_of
@@ -70,7 +71,7 @@ class Sending:
         actual = language_of_text(language, text)
         if actual == UNKNOWN or has_nul(text) or refusal_of(path, text, actual, content, self.limits):
             return False
-        return place(path, language, content, text)[0] != "data"
+        return place(path, language, content, text)[0] != "data" and not holds_records(path, language, text)
 
     def _is_denied(self, path: str, folder: _Folder) -> bool:
         spelt = self._lead + path

@@ -107,6 +107,28 @@ def test_a_default_search_finds_it(app, query, first):
     assert result["complete"] and not {"FC_LITERAL_NOT_FOUND", "FC_NOT_SEARCHED"} & set(codes(result))
 
 
+def test_a_translation_is_found_in_escapes_and_with_its_accents_apart(box):
+    catalogs = {
+        "Größe wählen": ("locales/de.json", '{\n  "size": "Gr\\u00f6\\u00dfe w\\u00e4hlen"\n}\n'),
+        "选择尺寸": ("i18n/messages_zh.properties", "size=\\u9009\\u62E9\\u5C3A\\u5BF8\n"),
+        "Sélectionner la taille": ("locales/fr.yml", "size: Se\u0301lectionner la taille\n"),
+    }
+    editor = box.serve(dict(catalogs.values()) | {"form.js": 'label(t("size"))\n'})
+    for text, (path, _) in catalogs.items():
+        assert editor.paths(text)[:2] == editor.paths(f'"{text}"')[:2] == [path, "form.js"]
+
+
+def test_a_key_is_told_by_its_text_and_a_catalog_or_a_pointer_to_one_is_no_key(box):
+    key = f"-----BEGIN PGP PRIVATE KEY BLOCK-----\nComment: my-own key\n\n{'lQOY' * 16}\n"
+    ordinary = {
+        "messages/en/credentials.json": '{"title": "Your credentials"}',
+        "k8s/external-secret.yaml": "kind: ExternalSecret\n",
+    }
+    keys = {"mine.asc": key, "k8s/external-secret-db.yaml": "password: hunter22\n"}
+    editor = box.serve(ordinary | keys)
+    assert {path for path in ordinary | keys if editor.why(path)["indexed"]} == set(ordinary)
+
+
 def test_translations_docs_and_data_crowd_out_no_code(app):
     assert app.paths("save user settings in:all")[0] == "app/settings.py"
     found = app.paths("save user settings", limit=50)

@@ -31,13 +31,14 @@ _KEY_FILE = re.compile(
 _SAMPLE_ENV = re.compile(rf"(?:.*\.)?env[._-](?:.*[._-])?{_SAMPLE}(?:[._-]\w+)? | {_SAMPLE}\.env", _FLAGS)
 # The last word of a name says what the file is: `db_secrets.yml` holds secrets, and `secret-scanning.yml` does not.
 _LIST_OF_SECRETS = re.compile(
-    rf"""(?:.*[._-])?(?:{_SECRETS}|credential|passwords|private[_-]?key)(?:[._-]{_STAGE})*(?:\.{_DATA})+""",
+    rf"""(?!external-secret)  # A Kubernetes resource that only points at one.
+    (?:.*[._-])?(?:{_SECRETS}|credential|passwords|private[_-]?key)(?:[._-]{_STAGE})*(?:\.{_DATA})+""",
     _FLAGS,
 )
 # Screens, their texts, workflows and schemas are named for their subject.
 _NAMED_FOR_SUBJECT = re.compile(
     r"""(?:^|/)(?:res|layouts?|views?|templates?|locales?|langs?|i18n|l10n|translations?|workflows|schemas?|paths
-        |docs?)/""",
+        |docs?|(?:messages|strings|intl)/[a-z]{2}(?:[_-]\w+)?)/""",
     _FLAGS,
 )
 # Such a name is no proof, so the text decides. Code is never one: `tokenizer.py`, `secret_store.go`.
@@ -53,7 +54,7 @@ _SUSPECT = re.compile(
 )
 _DATA_FILE = re.compile(rf"[^.]*|.*\.{_DATA}", _FLAGS)
 
-_PEM = rb"PRIVATE KEY(?: BLOCK)?-----[^-]{0,200}?(?:[A-Za-z0-9+/]{40}|Proc-Type)"
+_PEM = rb"PRIVATE KEY(?: BLOCK)?-----(?:[^-]|-(?!-)){0,200}?(?:[A-Za-z0-9+/]{40}|Proc-Type)"
 _PRIVATE_KEY = re.compile(_PEM)
 _KEY_AT_START = re.compile(
     rb"\s*(?:-----BEGIN [A-Z ]*" + _PEM + rb"|PuTTY-User-Key-File-|---- BEGIN SSH2 ENCRYPTED|(?:#.*\n){0,5}"

@@ -1,6 +1,8 @@
 """The lines that hold a piece of text."""
 
+import json
 import re
+import unicodedata
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +23,20 @@ _MAX_READS = 300
 
 def find_quoted(context: Context) -> list[Exact]:
     literals = context.query.literals[:_MAX_LITERALS]
-    return [each for literal in literals for each in lines_with(context, literal, context.quotable)]
+    among = context.quotable
+    return [each for text in literals for each in lines_with(context, text, among) or respelt(context, text, among)]
+
+
+def respelt(context: Context, text: str, among: NDArray[np.bool_]) -> list[Exact]:
+    """The lines that hold a text as tools write it: in the escapes of JSON and Java, or with its accents apart."""
+    if text.isascii():
+        return []
+    escaped = json.dumps(text)[1:-1]
+    in_capitals = re.sub(r"(?<=\\u)[\da-f]{4}", lambda digits: digits[0].upper(), escaped)
+    for spelling in dict.fromkeys((escaped, in_capitals, unicodedata.normalize("NFD", text))):
+        if spelling != text and (found := lines_with(context, spelling, among)):
+            return found
+    return []
 
 
 def find_other_script(context: Context) -> list[Exact]:

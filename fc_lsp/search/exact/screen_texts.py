@@ -11,6 +11,7 @@ from fc_lsp.index.roles import FileRole
 from fc_lsp.index.segment import PLACE_LINES, PlaceField
 from fc_lsp.index.terms import lower_words, stems_of, term_keys
 from fc_lsp.search.context import Context
+from fc_lsp.search.exact.literals import respelt
 from fc_lsp.search.exact.match import Exact
 from fc_lsp.search.postings import Postings, best
 
@@ -37,6 +38,14 @@ def find(context: Context) -> list[Exact]:
     query = context.query
     if query.literals or query.is_output or len(query.text) > MAX_SCREEN_TEXT:
         return []
+    found = _find_as_typed(context)
+    if found or query.text.isascii():
+        return found
+    return respelt(context, query.text, context.quotable & (context.corpus.roles & _SCREENS > 0))
+
+
+def _find_as_typed(context: Context) -> list[Exact]:
+    query = context.query
     has_word = np.isin(context.terms.postings.terms, context.terms.words)
     counts = np.bincount(context.terms.postings.files[has_word], minlength=context.corpus.size)
     is_written = " " in query.text and not query.text[0].islower()

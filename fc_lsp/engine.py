@@ -16,6 +16,7 @@ from fc_lsp.deep.tools.local_index import LocalIndex
 from fc_lsp.deep.view import View
 from fc_lsp.embedding.model_source import EMBEDDING, ModelSource
 from fc_lsp.embedding.refiner.client import Refiner
+from fc_lsp.embedding.refiner.launch import looks_like_question
 from fc_lsp.embedding.transformer import Compare
 from fc_lsp.errors import UserError
 from fc_lsp.files.languages import Languages
@@ -250,7 +251,11 @@ class Engine:
     async def _rank(self, request: SearchRequest, reach: Reach) -> SearchResult:
         compare = self._compare(request)
         find = partial(flow.search, text=request.query, options=request, is_auto=reach.is_auto, compare=compare)
-        return await self._answerer.answer(request, reach, find, threads=self.refiner.threads if compare else None)
+        if compare is None:
+            return await self._answerer.answer(request, reach, find)
+        # On the loop, a question would be ranked up to its comparison, and then again on a thread.
+        slow = looks_like_question(request.query)
+        return await self._answerer.answer(request, reach, find, slow=slow, threads=self.refiner.threads)
 
     def _compare(self, request: SearchRequest) -> Compare | None:
         return self.refiner.compare if request.refines and self.refiner.may_answer else None

@@ -59,7 +59,7 @@ class Refiner:
 
     @property
     def may_answer(self) -> bool:
-        return self.source.model is not None or not self.source.has_looked_locally(0)
+        return not self.source.has_looked_locally(0) or self.source.model is not None
 
     def compare(self, queries: Sequence[str], texts: Sequence[str]) -> Closeness | None:
         leave_loop()

@@ -12,7 +12,12 @@ def start_worker() -> Worker:
 
 
 def start_worker_for(query: str) -> Worker | None:
-    """Only if the query looks as if it will need one. A wrong guess costs time, and changes no hit."""
+    """For a command, whose `-` stands for pasted text."""
+    is_on = os.environ.get(VARIABLE, "").strip().lower() != "off"
+    return start_worker() if is_on and (query == "-" or looks_like_question(query)) else None
+
+
+def looks_like_question(query: str) -> bool:
+    """Rather than a symbol or a quoted text. A wrong guess costs time, and changes no hit."""
     words = [word for word in query.split() if ":" not in word]
-    is_exact = not words or (words[0].startswith('"') and words[-1].endswith('"')) or (len(words) == 1 and query != "-")
-    return None if is_exact or os.environ.get(VARIABLE, "").strip().lower() == "off" else start_worker()
+    return len(words) > 1 and not (words[0].startswith('"') and words[-1].endswith('"'))

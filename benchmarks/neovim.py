@@ -44,7 +44,7 @@ function server.request(root, asked)
   local on_result = asked.on_result
   function asked.on_result(result)
     local rows = vim.tbl_map(function(row)
-      return ("%2d %s"):format(row.rank, vim.fn.slice(row.title, 0, 24))
+      return { ("%2d "):format(row.rank), ("%s:%d"):format(vim.fs.basename(row.path), row.line) }
     end, require("fc-lsp.rows").of(result))
     log({ query = asked.params.query, complete = result.complete, rows = vim.list_slice(rows, 1, 5) })
     on_result(result)
@@ -150,6 +150,10 @@ def echo_delay(key: Key, screens: list[Event]) -> float:
     return next(each["at"] for each in screens if each["at"] > key.at and key.typed in each["screen"]) - key.at
 
 
+def shows(screen: Event, rank: str, place: str) -> bool:
+    return any(rank in line and place in line for line in screen["screen"].split("\n"))
+
+
 def list_delay(key: Key, answers: list[Event], screens: list[Event]) -> float | None:
     """Until the screen shows the answer to this key or a later one. None if that answer changed no row."""
     index = next(i for i, each in enumerate(answers) if each["at"] > key.at and each["query"].startswith(key.typed))
@@ -157,7 +161,7 @@ def list_delay(key: Key, answers: list[Event], screens: list[Event]) -> float | 
         return None
     for screen in screens:
         if screen["at"] > answers[index]["at"] and any(
-            all(row in screen["screen"] for row in answer["rows"])
+            all(shows(screen, *row) for row in answer["rows"])
             for answer in answers[index : index + 5]
             if answer["at"] < screen["at"] and answer["rows"]
         ):

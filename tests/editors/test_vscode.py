@@ -159,6 +159,8 @@ def test_escape_leaves_no_trace(code):
     code.page.get_by_role("treeitem", name="logo.png").click()
     code.expect(code.cursor, ("logo.png",))
     browse_and_escape(code)
+    code.command("fc-lsp: Show Status")
+    code.answer("logo.png: It is not indexed", "OK")
     code.page.get_by_role("tab", name="long.py").click()
     code.expect(lambda: code.appearance()[1:], scrolled)
 
@@ -355,10 +357,6 @@ def test_the_status_says_why_a_file_is_left_out(code):
     code.answer("The index is rebuilt", "OK")
     code.command("fc-lsp: Show Status")
     assert "exclude" in code.toast("vendored.py:").inner_text()
-    code.page.get_by_role("treeitem", name="logo.png").click()
-    code.expect(code.cursor, ("logo.png",))
-    code.command("fc-lsp: Show Status")
-    code.answer("logo.png: It is not indexed", "OK")
 
 
 def test_a_setting_applies_without_a_restart(code, box, server):
@@ -548,30 +546,38 @@ def test_an_install_replaces_the_server_only_once_it_works(code, box, server):
         vscode.link_server(box.home)
 
 
-def test_agents_are_offered_the_mcp_server(code, box):
-    code.set_settings({"chat.disableAIFeatures": False})
-    code.open_folder(box.root)
-    code.command("MCP: List Servers")
-    code.click_row("fc-lsp")
-    code.click_row("Start Server")
+# These leave the window changed, so they come last.
+
+
+def test_agents_are_offered_the_mcp_server(window, box):
+    window.set_settings({"chat.disableAIFeatures": False})
+    window.open_folder(box.root)
+    window.command("MCP: List Servers")
+    window.click_row("fc-lsp")
+    window.click_row("Start Server")
     arguments = ["mcp", "--no-external", str(box.root)]
-    eventually(lambda: any(process.cmdline()[-3:] == arguments for process in code.servers()))
+    eventually(lambda: any(process.cmdline()[-3:] == arguments for process in window.servers()))
 
 
-def test_several_folders_in_restricted_mode(code, box):
-    """This leaves another workspace open, so it comes last."""
+def test_several_folders_in_restricted_mode(window, box):
     source = "def moor_zeppelin(): pass\n"
     files = {f"{side}/app/src/{name}.py": source for side in ("north", "south") for name in "ab"}
     workspace = {"folders": [{"path": "north/app"}, {"path": "south/app"}], "settings": {"fc-lsp.limit": 1}}
     write_files(box.home / "work", files | {"both.code-workspace": json.dumps(workspace)})
-    code.set_settings({"security.workspace.trust.enabled": True})
-    code.open_folder(box.home / "work/both.code-workspace")
-    code.page.locator(".statusbar").get_by_text("Restricted Mode").wait_for()
+    window.set_settings({"security.workspace.trust.enabled": True})
+    window.open_folder(box.home / "work/both.code-workspace")
+    window.page.locator(".statusbar").get_by_text("Restricted Mode").wait_for()
 
     def places():
-        return sorted(place for _, place in code.rows() if place.endswith(":1"))
+        return sorted(place for _, place in window.rows() if place.endswith(":1"))
 
-    code.search("moor_zeppelin")
-    code.expect(places, [f"{path}:1" for path in files])
-    code.input.fill("moor_zeppelin path:south/app -path:south/app/src/a.py")
-    code.expect(places, ["south/app/src/b.py:1"])
+    def search_stays_open():
+        # A window that has just opened may still take the focus back.
+        with contextlib.suppress(AssertionError):
+            window.search("moor_zeppelin")
+            return eventually(places, timeout=10)
+
+    eventually(search_stays_open)
+    window.expect(places, [f"{path}:1" for path in files])
+    window.input.fill("moor_zeppelin path:south/app -path:south/app/src/a.py")
+    window.expect(places, ["south/app/src/b.py:1"])

@@ -96,6 +96,19 @@ def test_consent_counts_after_its_search_was_cancelled(box, service):
     assert codes(editor.search("idle", mode="hybrid")) == []
 
 
+def test_helix_gets_the_refined_order_once_that_is_quick(box, refiner):
+    box.env["FC_LSP_REFINE_MODEL"] = str(refiner)
+    editor = box.serve(SHOP, clientInfo=HELIX)
+
+    def places(query, refine):
+        return [hit["location"] for hit in editor.search(query, refine=refine)["hits"]]
+
+    queries = ["close the user session", "retry the order total", "send the bill price", "total price of an invoice"]
+    query = next(each for each in queries if places(each, True) != places(each, False))
+    expected = places(query, True)
+    eventually(lambda: [each["location"] for each in editor.request("workspace/symbol", {"query": query})] == expected)
+
+
 @pytest.mark.parametrize(
     ("files", "expected"),
     [({}, ""), ({"services/.helix/config.toml": ""}, "services"), ({".gitignore": "web/\n"}, "services/web")],

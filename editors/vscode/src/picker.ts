@@ -180,6 +180,7 @@ export class Picker {
     // Redrawing the list is the dearest part of a keystroke.
     if (isDeepStrictEqual({ ...search.result, refined: 0 }, { ...this.shown?.result, refined: 0 })) {
       [this.shown, this.answered] = [search, query];
+      this.hasMoved ||= this.activeRow() > 0;
       this.preview.show(this.rows()[this.activeRow()]?.hit);
       return;
     }

@@ -14,7 +14,7 @@ _SET_WEIGHTS = {
     "whole": 0.8,
     "libraries": 0.5,
     "commits": 0.5,
-    "typed": 0.1,
+    "typed": 0.3,
     **dict.fromkeys(REPORTS, 2),
 }
 _FURTHER_TARGET, _RIGHT_FILE, _FIRST_ANSWER = 0.6, 0.3, 0.3

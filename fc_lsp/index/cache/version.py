@@ -7,7 +7,7 @@ from fc_lsp.settings import Settings
 from fc_lsp.syntax import semble_parts
 
 # Raise this whenever the same file would be indexed or stored differently.
-FORMAT = 15
+FORMAT = 16
 
 
 def folder_name(settings: Settings) -> str:

@@ -21,7 +21,9 @@ _APPLICATION = 0.4
 
 def _fits_topics(inputs: Inputs) -> float:
     is_short = inputs.of_query("length") < log(_MOST_TOPIC_WORDS + 0.5) and not inputs.of_query("is long")
-    return is_short * max(0, 1 - inputs.of_query("share in user interface") / _APPLICATION)
+    # A phrase that the code defines is a name, and no topic.
+    is_name = inputs.signal("defines the query")[:, -1].any()
+    return (is_short and not is_name) * max(0, 1 - inputs.of_query("share in user interface") / _APPLICATION)
 
 
 # How far a query is of each one's style, from 0 to 1.

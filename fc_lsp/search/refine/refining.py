@@ -26,6 +26,8 @@ _KEPT = (
         "start of definition or file",
     ),
     *("length", "is long", "is a question", "share of stop words", "best path", "share in user interface"),
+    *("words in its name", "words in path", "size of file", "against the best place", "length of definition"),
+    "defines the query",
 )
 
 

@@ -11,7 +11,7 @@ from fc_lsp.search.signals.coverage import LEAD
 
 # How much of its chance a further place in a file keeps. Less finds more files, and fewer lines. The fix for a report
 # may lie anywhere in a file, while a file whose path answers a question is the answer itself.
-_REPEAT, _REPEAT_IF_LONG, _FALL_WITH_PATH, _FALL_WITH_EACH = 0.1, 1.0, 4.0, 0.85
+_REPEAT, _REPEAT_IF_LONG, _FALL_WITH_PATH, _FALL_WITH_EACH = 0.15, 1.0, 4.0, 0.85
 
 
 def exact_order(exact: list[Exact], file_chances: Mapping[int, float]) -> list[Exact]:

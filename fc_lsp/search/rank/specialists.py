@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from fc_lsp.search.rank.network import Inputs, Network
 
 TOPICS, REPORTS = "topics", "reports"
-_SAY = 0.5
+_SAY = 0.6
 _MOST_TOPIC_WORDS = 14
 # With this much user interface among the candidates, the workspace is an application.
 _APPLICATION = 0.4

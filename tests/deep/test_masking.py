@@ -242,6 +242,24 @@ def test_a_made_up_value_is_masked_under_a_qualified_name_or_in_prose(path, text
 
 
 @pytest.mark.parametrize(
+    ("path", "text"),
+    cases(r"""
+        a.json "Db": "Host=localhost;Username=postgres;Password=§"
+        a.cs var c = "Server=db;User Id=sa;Password=§;Encrypt=true";
+        a.py dsn = "host=db user=app password=§ dbname=app"
+        a.py PASSWORD = "§"
+        a.yml   - "MYSQL_ROOT_PASSWORD=§"
+        a.yml password: §
+        a.ini Password = §
+        a.service Environment="DB_PASSWORD=§"
+    """),
+)
+@pytest.mark.parametrize("secret", ["quite(!)Weakword", "blue[7]moon"])
+def test_brackets_inside_a_password_do_not_make_it_code(path, text, secret):
+    assert mask(text.replace("§", secret), path) == text.replace("§", "[masked]")
+
+
+@pytest.mark.parametrize(
     "token",
     [
         "AKIA" + noise(16, string.ascii_uppercase + "234567"),

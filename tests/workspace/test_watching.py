@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -54,8 +55,12 @@ def settles_on(editor, *paths):
 
 
 def watches(editor):
-    files = Path(f"/proc/{editor.process.pid}/fdinfo").iterdir()
-    return sum(file.read_text().count("inotify wd:") for file in files)
+    count = 0
+    for file in Path(f"/proc/{editor.process.pid}/fdinfo").iterdir():
+        # The server may close a file after it was listed.
+        with suppress(FileNotFoundError):
+            count += file.read_text().count("inotify wd:")
+    return count
 
 
 def test_every_way_of_saving_is_seen(watched):

@@ -233,6 +233,9 @@ class _Mention:
         elif is_tight and self._is_in_text:
             is_argument = b"(" in value or (value != head[0] and b"(" in self._before and value.endswith(self._name))
             is_code = is_argument or (forms.EXPRESSION.match(value) and not looks_random(value))
+            is_code = is_code and not (
+                forms.BRACKETS_IN_WORD.match(value) or forms.CONNECTION_STRING.search(self._before)
+            )
             is_setting = self._dialect in (Dialect.SHELL, Dialect.CONFIG)
             found = not is_code and is_secret(value, self._secrecy, b"" if is_setting else self._name)
         else:

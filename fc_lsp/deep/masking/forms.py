@@ -87,5 +87,8 @@ WORD = _pattern(r"""(?:[^\s"'`<;&\\]|\\[^nrt"\s]|[;&](?![\s"'&]|[\w\ ]{1,30}=|\Z
 HEADER_VALUE = _pattern(r"""(?:\w+\ )?[^\s"'\\]++(?=\\?["'])""")
 UP_TO_SEMICOLON = _pattern(r"""[^;"'<\n]++(?=;)""")
 EXPRESSION = _pattern(r"[\w.:@$>-]*[(\[{] | [A-Za-z_]+(?:(?:\.|::|->)[A-Za-z_]\w*)+$ | [!*&][A-Za-z_-]+(?:\ |$)")
+# No call or subscript has a word straight after it.
+BRACKETS_IN_WORD = _pattern(r"[^(\[]*+[(\[][^)\]]*+[)\]]\w")
+CONNECTION_STRING = _pattern(r"(?i:server|host|source|database|user(?:\ id|name)?|uid)=[^;]*;")
 YAML_REFERENCE = _pattern(r"![A-Za-z_-]+\  | [*&][A-Za-z_-]+$ | [\[{] | \$\(")
 ENDS_LINE = _pattern(r"[ \t]*(?:\\?\n|\Z|\#)")

@@ -21,7 +21,10 @@ _PARAMETERS = {
         "Lines that match a regex; (?i) ignores case",
         _object({"pattern": _STRING, "path": _STRING}, include=_STRINGS, exclude=_STRINGS),
     ),
-    "readfile": ("Lines of a file", _object({"file": _STRING}, start_line=_INTEGER, end_line=_INTEGER)),
+    "readfile": (
+        "Lines of a file; a long range is cut, so ask for the part you need",
+        _object({"file": _STRING}, start_line=_INTEGER, end_line=_INTEGER),
+    ),
     "tree": ("A folder as a tree", _object({"path": _STRING}, levels=_INTEGER)),
     "ls": ("List a folder", _object({"path": _STRING}, long_format=_BOOLEAN, all=_BOOLEAN)),
     "glob": (

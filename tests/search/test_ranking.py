@@ -192,6 +192,19 @@ def test_a_query_with_no_telling_word_is_answered(shop, query):
     assert codes(shop.search(query)) in ([], ["FC_WEAK_MATCH"])
 
 
+def test_a_qualified_name_finds_its_method_at_any_depth_and_before_a_declaration(box):
+    editor = box.serve(
+        {
+            "a.py": "class Shelf:\n    class Row:\n        def sweep_dust(self):\n            return 1\n",
+            "sweep.py": "def sweep_dust():\n    'Sweep the dust from a shelf.'\n    return 2\n",
+            "old.ts": "class Crate {\n  seal() { return 1; }\n}\nclass Jar {\n  seal() { return 2; }\n}\n",
+            "new.ts": "interface Crate {\n  seal(): number;\n}\n",
+        }
+    )
+    assert editor.paths("Shelf.sweep_dust")[0] == "a.py"
+    assert editor.paths("Crate.seal")[0] == "old.ts"
+
+
 def test_a_type_goes_before_an_interfaces_method_of_its_name(box):
     methods = {f"check{n}.go": f"package a\n\nfunc (c *Check{n}) Motor() int {{\n\treturn {n}\n}}\n" for n in range(2)}
     interface = "package a\n\ntype Checker interface {\n\tMotor() int\n}\n"

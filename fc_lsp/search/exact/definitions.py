@@ -11,7 +11,7 @@ from fc_lsp.index.segment import Seen
 from fc_lsp.index.terms import key_hashes, lower_words, term_keys, whole_of
 from fc_lsp.search.context import Context
 from fc_lsp.search.exact.match import Exact
-from fc_lsp.search.indexed_file import DefinitionRow
+from fc_lsp.search.indexed_file import DefinitionRow, IndexedFile
 from fc_lsp.search.postings import best
 from fc_lsp.types import MEMBER_KINDS, TYPE_KINDS, VALUE_KINDS, Kind
 
@@ -30,7 +30,7 @@ class _Namesake(NamedTuple):
     name: str
     words: list[str]
     shared_owners: int
-    owner_in_path: bool
+    is_inside: bool  # The asked owner is in its path, or holds it at any depth.
     is_aside: bool
     holder: int | None  # The kind of its parent.
 
@@ -68,22 +68,23 @@ def _in_files(context: Context, stem: str, files: list[int], with_members: bool)
     # Of several implementations none is the definition, but the interface that declares them is.
     implementations = sum(each.name == name and each.row.defines and each.holder != Kind.INTERFACE for each in rivals)
     names_a_type = any(each.name == name and each.row.kind in TYPE_KINDS for each in rivals)
-    for file, number, row, own_name, own_words, shared_owners, owner_in_path, is_aside, holder in namesakes:
+    prefers_interface = implementations > 1 and not names_a_type and not owners
+    for file, number, row, own_name, own_words, shared_owners, is_inside, is_aside, holder in namesakes:
         is_value = row.kind in VALUE_KINDS
         # `os.path` does not mean every key or field that is called `path`.
-        if row.kind in MEMBER_KINDS and owners and len(words) == 1 and not (shared_owners or owner_in_path):
+        if row.kind in MEMBER_KINDS and owners and len(words) == 1 and not (shared_owners or is_inside):
             continue
         precedence = (
             _likeness(own_words, words),
             shared_owners,
-            owner_in_path and not shared_owners,
+            is_inside and not shared_owners,
             row.defines and not (row.kind in _GIVE_WAY and rivals),
             own_name == name,
             not is_aside,
             not is_value,
             row.kind not in MEMBER_KINDS,
             row.kind != Kind.KEY,
-            holder == Kind.INTERFACE and row.kind == Kind.METHOD and implementations > 1 and not names_a_type,
+            holder == Kind.INTERFACE and row.kind == Kind.METHOD and prefers_interface,
             holder is None or holder in TYPE_KINDS,
             row.kind != Kind.CONSTRUCTOR,
         )
@@ -120,7 +121,16 @@ def _namesakes(context: Context, file: int, wanted: int, owners: list[str], with
             title, name = indexed.title(number)
             holder = indexed.definition(indexed.first + row.parent).kind if row.parent >= 0 else None
             shared_owners = _shared_owners(title, owners)
-            yield _Namesake(file, number, row, name, lower_words(name), shared_owners, owner_in_path, is_aside, holder)
+            is_inside = owner_in_path or (bool(owners) and owners[-1] in _holders(indexed, row))
+            yield _Namesake(file, number, row, name, lower_words(name), shared_owners, is_inside, is_aside, holder)
+
+
+def _holders(indexed: IndexedFile, row: DefinitionRow) -> Iterator[str]:
+    """The whole names of the definitions around one, from the inside out."""
+    while row.parent >= 0:
+        number = indexed.first + row.parent
+        yield whole_of(indexed.title(number)[1])
+        row = indexed.definition(number)
 
 
 def _shared_owners(title: str, asked: list[str]) -> int:

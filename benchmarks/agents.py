@@ -106,7 +106,7 @@ def print_results(tokens: Mapping[str, Sequence[float]]) -> None:
 def main() -> None:
     known = APPLICATIONS | MORE_APPLICATIONS
     parser = corpus.argument_parser(__doc__, tuple(known))
-    parser.add_argument("--refiner", default="off", help="the refining model's folder or hub name, or off")
+    model.add_refiner_option(parser)
     parser.set_defaults(only=list(APPLICATIONS))
     arguments = parser.parse_args()
     data, folder = corpus.from_arguments(arguments), model.resolve(arguments)

@@ -574,10 +574,12 @@ def test_several_folders_in_restricted_mode(window, box):
     def search_stays_open():
         # A window that has just opened may still take the focus back.
         with contextlib.suppress(AssertionError):
+            window.press("Escape")
             window.search("moor_zeppelin")
             return eventually(places, timeout=10)
 
-    eventually(search_stays_open)
+    # Longer than the waits inside, or a picker that closes at once would get no second try.
+    eventually(search_stays_open, timeout=120)
     window.expect(places, [f"{path}:1" for path in files])
     window.input.fill("moor_zeppelin path:south/app -path:south/app/src/a.py")
     window.expect(places, ["south/app/src/b.py:1"])

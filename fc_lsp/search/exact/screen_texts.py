@@ -41,7 +41,7 @@ def find(context: Context) -> list[Exact]:
     found = _find_as_typed(context)
     if found or query.text.isascii():
         return found
-    return respelt(context, query.text, context.quotable & (context.corpus.roles & _SCREENS > 0))
+    return respelt(context, query.text, _screens(context))
 
 
 def _find_as_typed(context: Context) -> list[Exact]:
@@ -50,7 +50,7 @@ def _find_as_typed(context: Context) -> list[Exact]:
     counts = np.bincount(context.terms.postings.files[has_word], minlength=context.corpus.size)
     is_written = " " in query.text and not query.text[0].islower()
     needed = len(context.terms.words) * (_FIXED_SHARE if is_written else 1)
-    among = (counts >= needed) & context.quotable & (context.corpus.roles & _SCREENS > 0)
+    among = (counts >= needed) & _screens(context)
     if not among.any():
         return []
     is_sentence = query.text.count(" ") + 1 >= _SENTENCE_WORDS
@@ -71,7 +71,12 @@ def find_quoted(context: Context) -> list[Exact]:
     literals = context.query.literals
     if len(literals) != 1 or len(literals[0]) > MAX_SCREEN_TEXT:
         return []
-    return _lines_showing(context, literals[0], context.quotable & (context.corpus.roles & _SCREENS > 0), True)
+    return _lines_showing(context, literals[0], _screens(context), True)
+
+
+def _screens(context: Context) -> NDArray[np.bool_]:
+    """The files that may put a text on the screen."""
+    return context.quotable & (context.corpus.roles & _SCREENS > 0)
 
 
 def _lines_showing(context: Context, text: str, among: NDArray[np.bool_], may_have_values: bool) -> list[Exact]:

@@ -129,6 +129,16 @@ def test_a_key_is_told_by_its_text_and_a_catalog_or_a_pointer_to_one_is_no_key(b
     assert {path for path in ordinary | keys if editor.why(path)["indexed"]} == set(ordinary)
 
 
+def test_a_word_in_capitals_names_a_document_only_on_its_own(box):
+    editor = box.serve(
+        {"docs/HTTP.md": "Send a request.\n", "LICENSE": "No warranty.\n", "a.py": "def http_send(): pass\n"}
+    )
+    result = editor.search("where HTTP requests are sent", wait=False)
+    assert result["complete"] and [hit["path"] for hit in result["hits"]] == ["a.py"]
+    assert "docs/HTTP.md" in editor.paths("HTTP")
+    assert editor.paths("LICENSE warranty") == ["LICENSE"]
+
+
 def test_translations_docs_and_data_crowd_out_no_code(app):
     assert app.paths("save user settings in:all")[0] == "app/settings.py"
     found = app.paths("save user settings", limit=50)

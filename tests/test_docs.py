@@ -40,7 +40,8 @@ NAMES = {
     "deep-search.md": [f"`{code}`" for code in RemoteCode],
     "indexing.md": [f"`{reason}`" for reason in Reason if reason is not Reason.OTHER_TIER],
     "ranking.md": [
-        f"`{name}`" for name in (*shipped(instant_name(True)).widths, *shipped(REFINED).widths, *weights.shipped(True))
+        f"`{name}`"
+        for name in (*shipped(instant_name(True)).columns, *shipped(REFINED).columns, *weights.shipped(True))
     ],
 }
 

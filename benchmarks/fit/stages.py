@@ -133,7 +133,7 @@ def _masked(whole: Lesson, signals: Mapping[str, Sequence[int] | None] | None) -
     if signals is None:
         return whole
     inputs = whole.inputs._replace(rows=np.zeros_like(whole.inputs.rows))
-    for name in signals.keys() & inputs.widths.keys():
-        columns = list(signals[name] or range(inputs.widths[name]))
+    for name in signals.keys() & inputs.columns.keys():
+        columns = list(signals[name] or range(inputs.signal(name).shape[1]))
         inputs.signal(name)[:, columns] = whole.inputs.signal(name)[:, columns]
     return whole._replace(inputs=inputs)

@@ -75,9 +75,7 @@ def train(lessons: Sequence[Lesson], recipe: Recipe) -> Stored:
     first = (first / spread[:, None]).round(4)
     bias = np.concatenate([np.zeros(OUTPUTS), *(each[1] for each in members)]) - mean @ first
     second = np.concatenate([each[2] for each in members]).astype(np.float64) / recipe.members
-    widths = lessons[0].inputs.widths
-    columns = np.split(first, np.cumsum(list(widths.values()))[:-1])
-    signals = {name: each.tolist() for name, each in zip(widths, columns, strict=True)}
+    signals = {name: first[columns].tolist() for name, columns in lessons[0].inputs.columns.items()}
     return Stored(signals, bias.round(4).tolist(), second.round(4).tolist())
 
 

@@ -4,6 +4,7 @@ import io
 import json
 import threading
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -109,7 +110,8 @@ def quantize(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
     """Scale each row in place to `VECTOR_NORM`, as whole numbers that fit a byte."""
     vectors *= (VECTOR_NORM / (np.sqrt(np.einsum("ij,ij->i", vectors, vectors)) + 1e-9))[:, None]
     np.rint(vectors, out=vectors)
-    return vectors.clip(-127, 127, out=vectors)
+    np.minimum(vectors, 127, out=vectors)
+    return np.maximum(vectors, -127, out=vectors)
 
 
 def pack(vectors: NDArray[np.float32]) -> NDArray[np.uint8]:
@@ -130,10 +132,16 @@ def packed_cosines(packed: NDArray[np.uint8], vector: NDArray[np.float32]) -> ND
 
 def rough_cosines(packed: NDArray[np.uint8], vector: NDArray[np.float32]) -> NDArray[np.float64]:
     """From the signs alone, which is quick enough for thousands of places."""
-    signs = np.packbits(vector > 0)[: len(vector) // 8]
-    differing = np.bitwise_count(packed[:, : len(signs)] ^ signs).astype(np.float32) @ np.ones(len(signs), np.float32)
-    cosines: NDArray[np.float64] = np.cos(differing.astype(np.float64) * (np.pi / max(8 * len(signs), 1)))
-    return cosines
+    signs = np.packbits(vector[: len(vector) // 64 * 64] > 0).view(np.uint64)
+    differing = np.zeros(len(packed), np.intp)
+    for column, own in zip(packed[:, : signs.nbytes].view(np.uint64).T, signs, strict=True):
+        differing += np.bitwise_count(column ^ own)
+    return _cosines_by_differing(8 * signs.nbytes).take(differing)
+
+
+@cache
+def _cosines_by_differing(signs: int) -> NDArray[np.float64]:
+    return np.cos(np.linspace(0, np.pi, signs + 1, dtype=np.float64))
 
 
 def _tensors(path: Path) -> dict[str, _Tensor]:

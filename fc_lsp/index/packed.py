@@ -12,12 +12,12 @@ Packed = NDArray[np.uint32]
 
 def is_seen(postings: Packed, where: Seen) -> NDArray[np.bool_]:
     """Whether each posting's term occurs in any of those ways."""
-    return postings & (where.value << 8 * PostingField.SEEN_LOW) > 0
+    return postings & (int(where) << 8 * PostingField.SEEN_LOW) > 0
 
 
 def seen_in_each(postings: Packed, ways: Sequence[Seen]) -> NDArray[np.bool_]:
     """`is_seen` for several ways at once, along a new first axis."""
-    flags = np.array([way.value for way in ways], np.uint32) << 8 * PostingField.SEEN_LOW
+    flags = np.array(ways, np.uint32) << 8 * PostingField.SEEN_LOW
     found: NDArray[np.bool_] = np.bitwise_and.outer(flags, postings) > 0
     return found
 

@@ -131,6 +131,16 @@ class Segment:
     def rows(self) -> dict[str, int]:
         return {path: row for row, path in enumerate(self.paths)}
 
+    @cached_property
+    def first_lines(self) -> memoryview:
+        """Of each place. `bisect` searches a view several times faster than an array."""
+        return self.places[:, PlaceField.FIRST_LINE].data
+
+    @cached_property
+    def comment_lines(self) -> memoryview:
+        """Of each definition."""
+        return self.definitions[:, DefinitionField.COMMENT_LINE].data
+
     def release_pages(self) -> None:
         """Hand a large mapped segment's pages back to the system's file cache, from which they return on demand."""
         mapped = self.terms.base
@@ -144,13 +154,13 @@ class Segment:
 
 def starts_of(counts: NDArray[np.integer] | NDArray[np.bool_] | list[int]) -> NDArray[np.int64]:
     starts = np.zeros(len(counts) + 1, np.int64)
-    np.cumsum(counts, out=starts[1:])
+    np.add.accumulate(counts, out=starts[1:], dtype=np.int64)
     return starts
 
 
 def spans(starts: NDArray[np.integer], counts: NDArray[np.integer]) -> NDArray[np.int64]:
     """The indices of many ranges, one after the other."""
-    ends = counts.cumsum(dtype=np.int64)
+    ends = np.add.accumulate(counts, dtype=np.int64)
     indices: NDArray[np.int64] = (starts - ends + counts).repeat(counts)
     indices += np.arange(len(indices))
     return indices

@@ -4,6 +4,7 @@ import re
 import threading
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 import Stemmer
@@ -51,6 +52,12 @@ def stems_of(words: Iterable[str]) -> list[str]:
         _stemmers.english = Stemmer.Stemmer("english", 0)
     stems: list[str] = _stemmers.english.stemWords(list(words))
     return stems
+
+
+@lru_cache(maxsize=4096)
+def stem_of(word: str) -> str:
+    """Of one word in any case. Queries and the lines of their hits repeat few words, so these are remembered."""
+    return stems_of([word.lower()])[0]
 
 
 def short_words(name: str) -> list[bytes]:

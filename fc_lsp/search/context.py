@@ -33,9 +33,9 @@ class Context:
         """With `is_auto`, docs, translations and data are ranked only if the query names them."""
         self.quotable = allowed  # Where the query's very text may be found.
         if is_auto:
-            allowed = allowed & (corpus.roles & ON_REQUEST == 0)
-            named = [file for name in named_files(query.text) for file in corpus.files_ending_with(name)]
-            allowed[named] = self.quotable[named]
+            allowed = allowed & ~corpus.having(ON_REQUEST)
+            if named := [file for name in named_files(query.text) for file in corpus.files_ending_with(name)]:
+                allowed[named] = self.quotable[named]
         self.corpus, self.allowed, self.query, self.limit = corpus, allowed, query, limit
         self.file_count = max(_CANDIDATE_FILES, limit)  # How many candidates a finder or retriever should give.
         self.refines = refines
@@ -71,4 +71,4 @@ class Context:
     @cached_property
     def sites(self) -> list[Site]:
         """Where the query's frames and paths lie in the workspace, the failing frame first."""
-        return resolve(self.corpus, self.allowed, self.query.mentions)
+        return resolve(self.corpus, self.allowed, self.query.mentions) if self.query.mentions else []

@@ -1,6 +1,5 @@
 """The segments that one search covers, seen as a single numbered list of files."""
 
-import os
 import zlib
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -37,6 +36,13 @@ class Corpus:
         self.tie_breakers = np.concatenate([_tie_breaker(each.segment) for each in segments])
         # The first pass multiplies by this, which also settles its ties.
         self.priors = np.where(self.roles & ASIDE, _ASIDE_PRIOR, 1.0) + self.tie_breakers
+        self._by_roles: dict[int, NDArray[np.bool_]] = {}
+
+    def having(self, roles: int) -> NDArray[np.bool_]:
+        """The files with any of those roles. The mask is kept, so it must not be changed."""
+        if roles not in self._by_roles:
+            self._by_roles[roles] = self.roles & roles > 0
+        return self._by_roles[roles]
 
     def release_pages(self) -> None:
         for each in self.segments:
@@ -54,8 +60,7 @@ class Corpus:
         return live_segment.segment.paths[row]
 
     def location(self, file: int) -> str:
-        live_segment, row = self.locate(file)
-        return f"{live_segment.root}/{live_segment.segment.paths[row]}".replace(os.sep, "/")
+        return self.file(file).location
 
     def find(self, root: str, path: str) -> int | None:
         for each, start in zip(self.segments, self.starts, strict=False):

@@ -1,7 +1,7 @@
 """From a line of a file to a hit: the definition around it, its title, the cursor and the preview."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from fc_lsp.search.cells import with_cell
@@ -31,7 +31,7 @@ class Spot(NamedTuple):
 def hits_at(
     corpus: Corpus,
     spots: Iterable[Spot],
-    stems: Sequence[str],
+    stems: Collection[str],
     limit: int,
     taken: dict[str, list[tuple[int, int]]] | None = None,
 ) -> list[Hit]:
@@ -39,14 +39,14 @@ def hits_at(
     hits: list[Hit] = []
     taken = taken or {}
     for spot in spots:
-        # By location, since one workspace folder may lie inside another.
-        earlier = taken.setdefault(corpus.location(spot.file), [])
-        if any(first <= spot.line <= last for first, last in earlier):
-            continue
         indexed = corpus.file(spot.file)
+        # By location, since one workspace folder may lie inside another.
+        earlier = taken.setdefault(indexed.location, [])
+        if earlier and _overlaps(spot.line, spot.line, earlier):
+            continue
         number = indexed.around(spot.line) if spot.definition is None else spot.definition
         first, last, is_whole = range_around(indexed, number, spot.line)
-        if is_whole and any(first <= other_last and other_first <= last for other_first, other_last in earlier):
+        if earlier and is_whole and _overlaps(first, last, earlier):
             continue
         for other_first, other_last in earlier:
             first = max(first, other_last + 1) if other_last < spot.line else first
@@ -62,6 +62,10 @@ def hits_at(
         if len(hits) == limit:
             break
     return hits
+
+
+def _overlaps(first: int, last: int, others: list[tuple[int, int]]) -> bool:
+    return any(first <= other_last and other_first <= last for other_first, other_last in others)
 
 
 def range_around(indexed: IndexedFile, number: int | None, line: int) -> tuple[int, int, bool]:
@@ -82,7 +86,7 @@ def range_around(indexed: IndexedFile, number: int | None, line: int) -> tuple[i
 
 
 def make_hit(
-    indexed: IndexedFile, number: int | None, first: int, lines: list[str], spot: Spot, stems: Sequence[str]
+    indexed: IndexedFile, number: int | None, first: int, lines: list[str], spot: Spot, stems: Collection[str]
 ) -> Hit:
     path = indexed.segment.paths[indexed.row]
     cursor, focus = min(max(spot.line, first), first + len(lines) - 1), spot.focus
@@ -99,7 +103,7 @@ def make_hit(
     return _hit(indexed.live_segment.root, path, first, lines, cursor, selection, title, kind, spot.explain, matches)
 
 
-def _selection(text: str, focus: str, stems: Sequence[str]) -> tuple[int, int]:
+def _selection(text: str, focus: str, stems: Collection[str]) -> tuple[int, int]:
     """The focus where it stands as a word, else anywhere; else the first word that matches; else the line's start."""
     start = anywhere = text.find(focus) if focus else -1
     while start >= 0 and (_is_word(text[start - 1 : start]) or _is_word(text[start + len(focus) :][:1])):

@@ -1,11 +1,12 @@
 """One indexed file: its definitions and its lines, read as they are needed."""
 
+import os
 from bisect import bisect_right
 from typing import NamedTuple
 
 from fc_lsp.index.live_segment import LiveSegment
-from fc_lsp.index.segment import DefinitionField, PlaceField
-from fc_lsp.types import FUNCTION_KINDS, MEMBER_KINDS, Kind
+from fc_lsp.index.segment import PlaceField
+from fc_lsp.types import FUNCTION_KINDS, MEMBER_KINDS, VALUE_KINDS, Kind
 
 
 class DefinitionRow(NamedTuple):
@@ -18,6 +19,8 @@ class DefinitionRow(NamedTuple):
     kind: int
     parent: int  # Counted from the file's first definition; -1 for none.
     defines: int  # 0 for a prototype, or a block that extends a type.
+    title_bytes: int
+    name_bytes: int  # Those that end the title.
 
 
 class IndexedFile:
@@ -26,38 +29,43 @@ class IndexedFile:
     def __init__(self, live_segment: LiveSegment, row: int) -> None:
         self.live_segment, self.row = live_segment, row
         self.segment = segment = live_segment.segment
-        self.first, self.end = segment.definition_starts[row : row + 2].tolist()
+        self.first: int = segment.definition_starts.item(row)
+        self.end: int = segment.definition_starts.item(row + 1)
+
+    @property
+    def location(self) -> str:
+        return f"{self.live_segment.root}/{self.segment.paths[self.row]}".replace(os.sep, "/")
 
     def definition(self, number: int) -> DefinitionRow:
-        return DefinitionRow(*self.segment.definitions[number, : DefinitionField.TITLE_BYTES].tolist())
+        return DefinitionRow._make(self.segment.definitions[number].tolist())
 
     def title(self, number: int) -> tuple[str, str]:
         """`Class.method`, and `method`."""
-        segment, table = self.segment, self.segment.definitions
+        segment = self.segment
+        *_, title_bytes, name_bytes = segment.definitions[number].tolist()
         start = segment.title_starts.item(self.row) + segment.title_offsets.item(number)
-        title = segment.titles[start : start + table.item(number, DefinitionField.TITLE_BYTES)].tobytes()
-        return title.decode(), title[-table.item(number, DefinitionField.NAME_BYTES) :].decode()
+        title = segment.titles[start : start + title_bytes].tobytes()
+        return title.decode(), title[-name_bytes:].decode()
 
     def around(self, line: int) -> int | None:
         """The innermost definition that holds a line, its comment included.
 
         A member is part of its type or value, and a variable of its function. Keys that nothing else holds count.
         """
-        table = self.segment.definitions
-        number = bisect_right(table[:, DefinitionField.COMMENT_LINE].data, line, self.first, self.end) - 1
+        number = bisect_right(self.segment.comment_lines, line, self.first, self.end) - 1
         found = None
         while number >= self.first:
-            kind, parent = table.item(number, DefinitionField.KIND), table.item(number, DefinitionField.PARENT)
-            if table.item(number, DefinitionField.LAST_LINE) >= line:
-                is_local = kind == Kind.VARIABLE and parent >= 0 and self._kind(self.first + parent) in FUNCTION_KINDS
-                if kind not in MEMBER_KINDS and not is_local:
+            row = self.definition(number)
+            if row.last_line >= line:
+                if row.kind not in VALUE_KINDS or not (row.kind in MEMBER_KINDS or self._is_local(row)):
                     return number
                 found = number if found is None else found
-            number = self.first + parent
+            number = self.first + row.parent
         return found
 
-    def _kind(self, number: int) -> int:
-        return int(self.segment.definitions.item(number, DefinitionField.KIND))
+    def _is_local(self, row: DefinitionRow) -> bool:
+        is_held_variable = row.kind == Kind.VARIABLE and row.parent >= 0
+        return is_held_variable and self.definition(self.first + row.parent).kind in FUNCTION_KINDS
 
     def last_code_line(self) -> int:
         fields = self.segment.places[self.segment.place_starts.item(self.row + 1) - 1].tolist()
@@ -66,7 +74,7 @@ class IndexedFile:
     def place_at(self, line: int) -> int:
         """Counted from the file's first place."""
         start, end = self.segment.place_starts[self.row : self.row + 2].tolist()
-        return bisect_right(self.segment.places[:, PlaceField.FIRST_LINE].data, line, start, end) - 1 - int(start)
+        return bisect_right(self.segment.first_lines, line, start, end) - 1 - int(start)
 
     def place_text(self, line: int) -> str:
         """The whole of the place that holds a line."""
@@ -75,12 +83,12 @@ class IndexedFile:
 
     def lines(self, first: int, last: int) -> list[str]:
         """Those lines, as far as the file has them."""
-        places = self.segment.places
-        start, end = self.segment.place_starts[self.row : self.row + 2].tolist()
-        first_lines = places[:, PlaceField.FIRST_LINE].data
-        top = bisect_right(first_lines, first, start, end) - 1
-        bottom = bisect_right(first_lines, last, top, end) - 1
+        segment = self.segment
+        start, end = segment.place_starts[self.row : self.row + 2].tolist()
+        top = bisect_right(segment.first_lines, first, start, end) - 1
+        bottom = bisect_right(segment.first_lines, last, top, end) - 1
         span = self.live_segment.read(
-            self.row, places.item(top, PlaceField.START_BYTE), places.item(bottom, PlaceField.END_BYTE)
+            self.row, segment.places.item(top, PlaceField.START_BYTE), segment.places.item(bottom, PlaceField.END_BYTE)
         )
-        return span.decode().split("\n")[first - first_lines[top] : last + 1 - first_lines[top]]
+        above = segment.first_lines[top]
+        return span.decode().split("\n")[first - above : last + 1 - above]

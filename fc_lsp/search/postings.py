@@ -41,6 +41,13 @@ class Postings:
         self.packed: Packed = joined(packed)
         self.rarity: NDArray[np.float64] = rarity_of(corpus, self.counts)
 
+    def counts_by_file(self, terms: NDArray[np.intp] | None = None) -> NDArray[np.intp]:
+        """How many of those terms, or of all, each file of the corpus holds."""
+        files = self.files
+        if terms is not None:
+            files = files[np.bincount(terms, minlength=self.term_count).astype(bool).take(self.terms)]
+        return np.bincount(files, minlength=self.corpus.size)
+
     def of(self, files: NDArray[np.intp]) -> "Candidates":
         """`files` must ascend."""
         chosen = np.zeros(self.corpus.size, bool)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from benchmarks.fit.training import Lesson, Recipe, train
-from fc_lsp.search.rank.network import Inputs, Network
+from fc_lsp.search.rank.network import Inputs, Network, columns_of
 
 
 def lessons(seed, count):
@@ -13,7 +13,7 @@ def lessons(seed, count):
         of_file, of_place, style = random.normal(size=4), random.normal(size=12), random.choice([-1, 1])
         rows = np.column_stack([of_file[slots], of_place, np.full(12, style)])
         right = np.argmax(np.where(slots == np.argmax(style * of_file), of_place, -np.inf))
-        inputs = Inputs({"of file": 1, "of place": 1, "style": 1}, rows, slots, np.zeros(12))
+        inputs = Inputs(columns_of(("of file", "of place", "style"), (1, 1, 1)), rows, slots, np.zeros(12))
         yield Lesson(inputs, [(np.arange(12) == right, 1.0)])
 
 

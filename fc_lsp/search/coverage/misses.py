@@ -2,10 +2,11 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from msgspec import structs
@@ -90,7 +91,7 @@ class Miss:
         text = self._query.text
         if not (is_poor(self._result) and _SENTENCE.fullmatch(text)) or self._query.is_question:
             return False
-        docs = [each for each in waiting(self._snapshots, ()) if each.tier == "docs"]
+        docs = waiting(self._snapshots, [tier for tier in TIERS if tier != "docs"])
         return first_holding(docs, [text], is_thorough=self._request.wait) is not None
 
     def _wider_reach(self) -> Reach | None:
@@ -146,9 +147,10 @@ class Miss:
 
     @cached_property
     def _is_specific(self) -> bool:
-        """A vague question that matches poorly is no sign of a missed file."""
-        query, result = self._query, self._result
-        return is_poor(result) and bool(query.literals or query.symbol or not result.hits or self._is_foreign)
+        """A vague question that matches poorly is no sign of a missed file, nor is one that is still being typed."""
+        query, result, is_final = self._query, self._result, self._request.wait or self._request.refines
+        is_precise = bool(query.literals or query.symbol or not result.hits)
+        return is_poor(result) and (is_precise or (is_final and self._is_foreign))
 
     def _passing(self, snapshot: Snapshot, files: dict[str, str]) -> int:
         return int(self._reach.wanted.allows(snapshot.root, list(files), list(files.values())).sum())
@@ -199,7 +201,7 @@ class Miss:
         """A file that holds what was asked for, but whose tier was not searched or that is not indexed at all."""
         query, snapshots = self._query, self._snapshots
         if self._is_specific:
-            files = [*waiting(snapshots, self._reach.tiers), *left_out(snapshots)]
+            files: Iterable[Unindexed] = chain(waiting(snapshots, self._reach.tiers), left_out(snapshots))
         elif query.symbol and not any(hit.title.endswith(query.symbol[-1]) for hit in self._result.hits):
             # The hits only use the name, which a source file over the limit may define.
             files = [each for each in left_out(snapshots, Reason.TOO_LARGE) if each.is_source]
@@ -220,7 +222,7 @@ class Miss:
             return ""
         corpus = self._corpus
         if corpus and not self._query.text.isascii():
-            garbled = np.flatnonzero(corpus.live & (corpus.roles & FileRole.NOT_UTF8.value > 0)).tolist()
+            garbled = np.flatnonzero(corpus.live & corpus.having(FileRole.NOT_UTF8.value)).tolist()
             if garbled:
                 names = _listed(sorted(map(corpus.path, garbled)))
                 return f"Only the ASCII words of {names} were searched. Save them as UTF-8 for the rest."

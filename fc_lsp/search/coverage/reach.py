@@ -44,7 +44,7 @@ class Reach:
             kept = np.array([content in self.contents for content in CONTENTS])
             mask = mask & kept.take(corpus.files[:, FileField.CONTENT])
         elif self.is_auto and not self.hears_requests:
-            mask = mask & (corpus.roles & ON_REQUEST == 0)
+            mask = mask & ~corpus.having(ON_REQUEST)
         return mask
 
     def for_query(self, text: str, snapshots: Sequence[Snapshot]) -> "Reach":

@@ -56,11 +56,11 @@ def left_out(snapshots: Sequence[Snapshot], *only: Reason) -> Iterator[Unindexed
                 yield Unindexed(snapshot.root, path, reason, is_source=is_source)
 
 
-def first_holding(entries: Sequence[Unindexed], needles: Iterable[str], is_thorough: bool) -> Unindexed | None:
+def first_holding(entries: Iterable[Unindexed], needles: Iterable[str], is_thorough: bool) -> Unindexed | None:
     """The first file that holds all the needles, in any case of their ASCII letters."""
     most_files, bytes_left = _THOROUGH if is_thorough else _QUICK
     wanted = [needle.encode().lower() for needle in needles]
-    for entry in islice(_files(entries), most_files):
+    for entry in islice(_files(islice(entries, most_files)), most_files):
         checkpoint()
         text = read_source(os.path.join(entry.root, entry.path), bytes_left).text
         bytes_left -= len(text)
@@ -70,7 +70,7 @@ def first_holding(entries: Sequence[Unindexed], needles: Iterable[str], is_thoro
     return None
 
 
-def _files(entries: Sequence[Unindexed]) -> Iterator[Unindexed]:
+def _files(entries: Iterable[Unindexed]) -> Iterator[Unindexed]:
     """Breadth first, so that one huge folder does not use up the budget. Folders count towards it too."""
     pending = deque(entries)
     while pending:

@@ -62,7 +62,7 @@ def lines_with_words(
     """The lines that hold the literal, of those that hold all these words as index terms."""
     corpus = context.corpus
     postings = Postings(corpus, np.unique(term_keys(stems_of(words))))
-    has_all = (np.bincount(postings.files, minlength=corpus.size) == postings.term_count) & among
+    has_all = (postings.counts_by_file() == postings.term_count) & among
     scores = context.word_scores + corpus.priors
     files = best(scores * has_all, _MAX_FILES, 0)
     if not len(files):

@@ -24,7 +24,7 @@ def find(context: Context) -> list[Exact]:
         # Each identifier is a term of its own, which few lines have.
         return _few_lines(context, list(map("".join, query.identifiers)), context.allowed)
     # One word is a topic, unless it is a key that no code mentions.
-    is_setting = context.corpus.roles & _SETTINGS > 0
+    is_setting = context.corpus.having(_SETTINGS)
     found = _few_lines(context, lower_words(query.text), context.allowed & is_setting)
     elsewhere = found and lines_with_words(context, query.text, query.words, context.allowed & ~is_setting, _MAX_READS)
     return [] if elsewhere else found

@@ -46,8 +46,7 @@ def find(context: Context) -> list[Exact]:
 
 def _find_as_typed(context: Context) -> list[Exact]:
     query = context.query
-    has_word = np.isin(context.terms.postings.terms, context.terms.words)
-    counts = np.bincount(context.terms.postings.files[has_word], minlength=context.corpus.size)
+    counts = context.terms.postings.counts_by_file(context.terms.words)
     is_written = " " in query.text and not query.text[0].islower()
     needed = len(context.terms.words) * (_FIXED_SHARE if is_written else 1)
     among = (counts >= needed) & _screens(context)
@@ -76,7 +75,7 @@ def find_quoted(context: Context) -> list[Exact]:
 
 def _screens(context: Context) -> NDArray[np.bool_]:
     """The files that may put a text on the screen."""
-    return context.quotable & (context.corpus.roles & _SCREENS > 0)
+    return context.quotable & context.corpus.having(_SCREENS)
 
 
 def _lines_showing(context: Context, text: str, among: NDArray[np.bool_], may_have_values: bool) -> list[Exact]:
@@ -101,8 +100,8 @@ def _likely_lines(context: Context, text: str, among: NDArray[np.bool_], share: 
     corpus = context.corpus
     postings = Postings(corpus, np.unique(term_keys(stems_of(lower_words(text)))))
     needed = max(1, share * postings.term_count)
-    counts = np.bincount(postings.files, minlength=corpus.size)
-    is_catalog = corpus.roles & FileRole.TRANSLATION.value > 0
+    counts = postings.counts_by_file()
+    is_catalog = corpus.having(FileRole.TRANSLATION.value)
     files = best((counts + is_catalog / 2 + corpus.priors / 4) * (counts >= needed) * among, _FILES, 0)
     if not len(files):
         return []

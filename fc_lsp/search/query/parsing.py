@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from fc_lsp.index import terms
 from fc_lsp.index.roles import FileRole
@@ -79,6 +79,8 @@ class Query:
         return self.text[-1].isalnum()
 
 
+# Choosing the files to cover, ranking them and explaining a miss each ask.
+@lru_cache(maxsize=1)
 def parse(text: str) -> Query:
     paste = read_paste(text)
     text = paste.text

@@ -5,6 +5,7 @@ shares, scores the file. So a file gains nothing from the mere number of its pla
 """
 
 from functools import cache
+from itertools import accumulate, pairwise, starmap
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,25 +20,23 @@ REFINED = "refined"
 OUTPUTS = 2
 _LEAST_PART = 0.05
 
+# Where each signal lies in a row.
+Columns = dict[str, slice]
+
 
 class Inputs(NamedTuple):
     """A row for each place. Those of one file are neighbours."""
 
-    widths: dict[str, int]  # How many columns each signal takes.
+    columns: Columns
     rows: NDArray[np.float64]
     slots: NDArray[np.intp]  # Each place's file, counted from 0 with none left out.
     tie_breakers: NDArray[np.float64]  # Fixed by each place's path.
 
     def signal(self, name: str) -> NDArray[np.float64]:
-        first = 0
-        for each, width in self.widths.items():
-            if each == name:
-                return self.rows[:, first : first + width]
-            first += width
-        raise KeyError(name)
+        return self.rows[:, self.columns[name]]
 
     def of_query(self, name: str) -> float:
-        return float(self.signal(name)[0, 0])
+        return float(self.rows.item(0, self.columns[name].start))
 
 
 class Stored(msgspec.Struct):
@@ -52,15 +51,18 @@ class Stored(msgspec.Struct):
 
 class Network:
     def __init__(self, stored: Stored) -> None:
-        self.widths = {name: len(columns) for name, columns in stored.signals.items()}
+        self.columns = columns_of(tuple(stored.signals), tuple(map(len, stored.signals.values())))
         self.confidence = stored.confidence
         self.specialists = {name: Network(each) for name, each in stored.specialists.items()}
         self._first = np.array([column for columns in stored.signals.values() for column in columns])
         self._bias, self._second = np.array(stored.bias), np.array(stored.outputs).reshape(-1, OUTPUTS)
 
     def chances(self, inputs: Inputs) -> NDArray[np.float64]:
-        assert inputs.widths == self.widths, "the signals have changed since the fit"
-        sums = inputs.rows @ self._first + self._bias
+        assert inputs.columns is self.columns or inputs.columns == self.columns, (
+            "the signals have changed since the fit"
+        )
+        sums = inputs.rows @ self._first
+        sums += self._bias
         outputs = sums[:, :OUTPUTS] + np.maximum(sums[:, OUTPUTS:], 0) @ self._second
         # Rounded, so that the last bits of a sum never decide an order.
         within, score = outputs.round(6).T
@@ -76,9 +78,9 @@ class Network:
         row = inputs.rows[place]
         is_active = (row @ self._first + self._bias)[OUTPUTS:] > 0
         slopes = self._first @ np.append(np.ones(OUTPUTS), is_active * self._second.sum(axis=1))
-        starts = np.cumsum([0, *self.widths.values()])[:-1]
+        starts = [each.start for each in self.columns.values()]
         parts = np.add.reduceat(slopes * (row - inputs.rows.mean(axis=0)), starts).round(2).tolist()
-        ranked = sorted(zip(self.widths, parts, strict=True), key=lambda pair: -abs(pair[1]))
+        ranked = sorted(zip(self.columns, parts, strict=True), key=lambda pair: -abs(pair[1]))
         return {name: part for name, part in ranked if abs(part) >= _LEAST_PART}
 
 
@@ -99,11 +101,16 @@ def inputs_of(
     of_places: Signals,
     of_query: dict[str, float],
 ) -> Inputs:
+    widths = [values.shape[1] if values.ndim > 1 else 1 for values in (*of_files.values(), *of_places.values())]
+    columns = columns_of((*of_files, *of_places, *of_query), (*widths, *[1] * len(of_query)))
     blocks = [side_by_side(*of_files.values()).take(slots, axis=0)] if of_files else []
-    query = np.broadcast_to(np.array([*of_query.values()], np.float64), (len(slots), len(of_query)))
-    widths = {name: values.shape[1] if values.ndim > 1 else 1 for name, values in (of_files | of_places).items()}
-    rows = side_by_side(*blocks, *of_places.values(), query)
-    return Inputs(widths | dict.fromkeys(of_query, 1), rows, slots, tie_breakers)
+    query = np.array([[*of_query.values()]], np.float64).repeat(len(slots), axis=0)
+    return Inputs(columns, side_by_side(*blocks, *of_places.values(), query), slots, tie_breakers)
+
+
+@cache
+def columns_of(names: tuple[str, ...], widths: tuple[int, ...]) -> Columns:
+    return dict(zip(names, starmap(slice, pairwise(accumulate(widths, initial=0))), strict=True))
 
 
 def run_starts(groups: NDArray[np.intp]) -> NDArray[np.intp]:

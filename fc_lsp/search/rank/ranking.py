@@ -77,5 +77,5 @@ class Ranking:
         parts = self._network.parts(self._inputs, place)
         if self._second and place in self._second[1]:
             more = shipped(REFINED).parts(self._second[0], self._second[1].index(place))
-            parts |= {name: part for name, part in more.items() if name not in self._inputs.widths}
+            parts |= {name: part for name, part in more.items() if name not in self._inputs.columns}
         return parts

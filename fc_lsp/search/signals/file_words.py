@@ -41,7 +41,7 @@ def measure(evidence: Evidence) -> None:
     compounds = postings.take(terms.columns(Origin.COMPOUND, Origin.JOIN), axis=1)
     defines = is_seen(compounds, Seen.WHOLE_DEFINED_NAME)
     definers = is_seen(postings, Seen.WHOLE_DEFINED_NAME)
-    telling = terms.postings.rarity / (terms.postings.rarity.max() * (definers.sum(axis=0) + 1) ** 0.7)
+    telling = terms.postings.rarity / (terms.most_rarity * (definers.sum(axis=0) + 1) ** 0.7)
     named = definers @ (evidence.coverage.named * telling[:, None])
     scores = evidence.word_scores.round(5)
     relative = side_by_side(dense[:, [RARITY, LEAD, NAMES, CODE]], defined[:, LEAD], path[:, LEAD])

@@ -1,5 +1,7 @@
 """What a file is, whatever the query."""
 
+import math
+
 import numpy as np
 
 from fc_lsp.index.roles import ASIDE, FileRole
@@ -22,6 +24,7 @@ _KINDS = np.array(
     ]
 )
 _USER_INTERFACE = int(FileRole.TEMPLATE | FileRole.COMPONENT | FileRole.STYLE)
+_ASSETS = int(FileRole.BUILD_FILE | FileRole.STYLE | FileRole.TEMPLATE | FileRole.CONFIG)
 
 
 def measure(evidence: Evidence) -> None:
@@ -31,7 +34,9 @@ def measure(evidence: Evidence) -> None:
     kinds = (roles[:, None] & _KINDS > 0) & (roles[:, None] & query.roles == 0)
     evidence.file_signals |= standing(evidence.candidates, query.roles, query.role_interest) | {"kind of file": kinds}
     # This tells an application from a library, of which people ask in other ways.
-    evidence.query_signals["share in user interface"] = np.sqrt(np.mean(roles & _USER_INTERFACE > 0))
+    evidence.query_signals["share in user interface"] = math.sqrt(
+        np.count_nonzero(roles & _USER_INTERFACE) / len(roles)
+    )
 
 
 def standing(candidates: Candidates, wanted_roles: int = 0, interest: float = 0) -> Signals:
@@ -46,7 +51,5 @@ def standing(candidates: Candidates, wanted_roles: int = 0, interest: float = 0)
         "depth": np.log1p(fields[:, FileField.DEPTH]),
         "share in functions": fields[:, FileField.FUNCTION_PERCENT] / 100,
         "header": roles & FileRole.HEADER.value > 0,
-        "asset or build file": roles
-        & (FileRole.BUILD_FILE | FileRole.STYLE | FileRole.TEMPLATE | FileRole.CONFIG).value
-        > 0,
+        "asset or build file": roles & _ASSETS > 0,
     }

@@ -26,6 +26,17 @@ def file_counts(corpus: Corpus, stems: Sequence[str]) -> NDArray[np.int64]:
     return counts
 
 
+def are_listed(corpus: Corpus, stems: Sequence[str]) -> list[bool]:
+    """Whether any file holds each, though it may be a dead one."""
+    keys = terms.term_keys(stems)
+    listed = np.zeros(len(keys), bool)
+    for each in corpus.segments:
+        if len(known := each.segment.terms):
+            listed |= known.take(known.searchsorted(keys), mode="clip") == keys
+    flags: list[bool] = listed.tolist()
+    return flags
+
+
 def completions(corpus: Corpus, prefix: str, count: int) -> list[tuple[str, int]]:
     """The commonest terms that start with a prefix, each with its number of files."""
     key = prefix.encode()

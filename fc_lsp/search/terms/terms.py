@@ -1,6 +1,6 @@
 """The index terms that stand for a query: where each comes from, and how much it counts."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from enum import IntEnum, auto
 from typing import NamedTuple
 
@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from fc_lsp.index.terms import stems_of, term_keys
 from fc_lsp.search.corpus import Corpus
-from fc_lsp.search.postings import Postings
+from fc_lsp.search.postings import Postings, rarity_of
+from fc_lsp.search.terms import lexicon
 
 _SYNONYM_WORTH = 0.6
 
@@ -43,8 +44,14 @@ class Terms:
         distinct: dict[str, Term] = {}
         for term in terms:
             distinct.setdefault(term.stem, term)
-        self.terms = list(distinct.values())
-        self.stems = list(distinct)
+        # Most joins and many synonyms are in no file, and each would widen every array of the search.
+        is_listed = lexicon.are_listed(corpus, list(distinct))
+        self.terms = [
+            term
+            for term, listed in zip(distinct.values(), is_listed, strict=True)
+            if listed or term.origin is Origin.WORD or term.stem in names
+        ]
+        self.stems = [term.stem for term in self.terms]
         self.names = names
         self._columns: dict[Origin, list[int]] = {origin: [] for origin in _ORIGINS}
         for column, term in enumerate(self.terms):
@@ -52,6 +59,7 @@ class Terms:
         self.words = words = self.columns(Origin.WORD)
         self.postings = Postings(corpus, term_keys(self.stems))
         self.known: NDArray[np.bool_] = self.postings.counts > 0
+        self.most_rarity = rarity_of(corpus, self.postings.counts * all(is_listed)).max()
         rarity = self.postings.rarity * self.known
         weighted = rarity * [term.weight for term in self.terms]
         # Scores are shares of the query, which makes them comparable between queries.
@@ -69,10 +77,10 @@ class Terms:
         return [self.terms[column] for origin in origins for column in self._columns[origin]]
 
     @property
-    def shown_stems(self) -> list[str]:
+    def shown_stems(self) -> Collection[str]:
         """Those to look for in a hit's line, the typed ones first."""
         columns = self.columns(Origin.WORD, Origin.COMPOUND, Origin.SYNONYM)
-        return [self.stems[column] for column in columns[self.known[columns]].tolist()]
+        return dict.fromkeys(self.stems[column] for column in columns[self.known[columns]].tolist())
 
     @property
     def spellings(self) -> list[str]:

@@ -23,6 +23,7 @@ BROKEN = (OSError, EOFError, ValueError, MemoryError, pickle.UnpicklingError)
 
 _CPU_QUOTA = "/sys/fs/cgroup/cpu.max"
 _END = object()
+_NEWEST_OBJECTS, _NEVER = 2000, 1_000_000
 
 
 @cache
@@ -36,14 +37,15 @@ def usable_cores() -> int:
 
 
 @contextmanager
-def importing() -> Iterator[None]:
-    """Around the imports of a process's start, which make many objects and free none."""
-    gc.disable()
+def importing(*, leaves_garbage: bool = False) -> Iterator[None]:
+    """Around the imports of a process's start, which make many objects that last. Only the newest are ever swept."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_NEWEST_OBJECTS if leaves_garbage else 0, _NEVER, _NEVER)
     try:
         yield
     finally:
         gc.freeze()
-        gc.enable()
+        gc.set_threshold(*usual)
 
 
 def launch(module: str) -> Worker:

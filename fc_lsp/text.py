@@ -1,14 +1,15 @@
 """Text, lines and columns as LSP counts them: only LF, CRLF and CR end a line."""
 
-import re
 from typing import Literal
 
 import webencodings
 
+from fc_lsp.patterns import lazy
+
 Encoding = Literal["utf-8", "utf-16", "utf-32"]
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_SURROGATE = lazy("[\ud800-\udfff]")
+_UNPRINTABLE = lazy("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def decode(raw: bytes) -> str:

@@ -29,6 +29,7 @@ LAYERS = [
         "errors",
         "live_settings",
         "notices",
+        "patterns",
         "processes",
         "settings",
         "storage",

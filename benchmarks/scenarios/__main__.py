@@ -1,6 +1,16 @@
 from benchmarks import model, scenarios
 from benchmarks.harness import servers, timing
-from benchmarks.scenarios import change, cold, command_line, long_day, refining, request_paths, scale, shared_work
+from benchmarks.scenarios import (
+    change,
+    cold,
+    command_line,
+    doors,
+    long_day,
+    refining,
+    request_paths,
+    scale,
+    shared_work,
+)
 from benchmarks.sets import corpus
 
 # Each with the sizes that it runs on by default.
@@ -9,6 +19,7 @@ SCENARIOS = {
     "cli": (command_line.run, ["small", "medium", "large"]),
     "refine": (refining.run, ["medium"]),
     "paths": (request_paths.run, ["large"]),
+    "doors": (doors.run, ["small", "large"]),
     "typing": (change.typing, ["medium"]),
     "switch": (change.branch_switch, ["medium"]),
     "together": (shared_work.at_once, ["medium"]),
@@ -26,7 +37,9 @@ def main() -> None:
     parser.prog = "python -m benchmarks.scenarios"
     parser.add_argument("--size", choices=timing.SIZES, help="the workspace, in place of each scenario's own")
     parser.add_argument("--edits", type=int, default=10_000, help="edits and queries in the long day")
-    parser.add_argument("--folder", type=corpus.absolute_path, metavar="DIR", help="a big source tree for `scale`")
+    parser.add_argument(
+        "--folder", type=corpus.absolute_path, metavar="DIR", help="a source tree for `doors` or `scale`"
+    )
     parser.add_argument("--shares", type=float, nargs="+", default=[0.125, 0.25, 0.5, 1], help="of that tree")
     model.add_refiner_option(parser)
     arguments = parser.parse_args()
@@ -35,7 +48,7 @@ def main() -> None:
     timing.prepare(server.model)
     for name in arguments.only:
         run, sizes = SCENARIOS[name]
-        for size in [arguments.size] if arguments.size else sizes:
+        for size in [arguments.size] if arguments.size else sizes[:1] if arguments.folder else sizes:
             run(scenarios.Setup(data, server, size, arguments))
 
 

@@ -1,6 +1,7 @@
 """The `fc-lsp` command. Each subcommand imports what it needs only once it is chosen, so that `--help` is instant."""
 
 import argparse
+import importlib
 import os
 import sys
 from collections.abc import Callable
@@ -65,7 +66,10 @@ def _serve(arguments: argparse.Namespace) -> int:
         from fc_lsp.index.memory import share_one_heap
         from fc_lsp.live_settings import LiveSettings
 
-        serve: Callable[..., None]
+        importlib.import_module("fc_lsp.engine")
+    serve: Callable[..., None]
+    # lsprotocol builds each of its classes twice, and the first ones would take 9 MB for good.
+    with importing(leaves_garbage=True):
         if arguments.command:
             from fc_lsp.cli.commands import folder_of
             from fc_lsp.mcp import server

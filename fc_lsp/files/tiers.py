@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from fc_lsp.files.languages import UNKNOWN
 from fc_lsp.files.translations import catalog_at, holds_entries
+from fc_lsp.patterns import lazy
 from fc_lsp.types import Content, Tier
 
 PROGRAM_ONLY: tuple[Tier, ...] = ("program",)
@@ -22,10 +23,10 @@ class FileType(NamedTuple):
 
 
 # Matched against a folder's path in lower case, with a `/` at each end.
-FIXTURE_FOLDER = re.compile(
+FIXTURE_FOLDER = lazy(
     r"[/_.-](?:fixtures?|test_?-?(?:data|files|inputs)|snapshots?|screenshots|cassettes|goldens?|expected|baselines?|corpus)_*/"
 )
-BUILD_FOLDER = re.compile(
+BUILD_FOLDER = lazy(
     r""" /(?:\.next|\.nuxt|\.output|\.svelte-kit|\.astro|\.docusaurus|\.angular|\.vercel|\.turbo|\.parcel-cache|\.vite
            |\.dart_tool|\.serverless|\.build|_build|_site|dist|dist-newstyle|cmakefiles|cmake-build-[^/]+|htmlcov|zig-out
            |lcov-report|storybook-static|deriveddata|cdk\.out|[^/]+\.egg-info)/
@@ -34,14 +35,14 @@ BUILD_FOLDER = re.compile(
        | /public/(?:build|packs)/ | ^/coverage/""",
     re.VERBOSE,
 )
-TEMPLATE_FOLDER = re.compile(r"[/_-](?:templates?|views?|layouts?|partials?|e?mails?|mailers?|prompts)/")
-_DATA_FOLDER = re.compile(r"/_?(?:data|datasets?|dumps?|backups?|logs?|exports|seeds|samples?|mock_?-?data)/")
-_TEST_FOLDER = re.compile(r"[/_.-](?:tests?|specs?|benchmarks?|fuzz)_*/")
-_DOCS_FOLDER = re.compile(r"/(?:docs?|documentation|javadocs?|apidocs?|manual|guides)/")
-_SETTINGS_NAME = re.compile(
+TEMPLATE_FOLDER = lazy(r"[/_-](?:templates?|views?|layouts?|partials?|e?mails?|mailers?|prompts)/")
+_DATA_FOLDER = lazy(r"/_?(?:data|datasets?|dumps?|backups?|logs?|exports|seeds|samples?|mock_?-?data)/")
+_TEST_FOLDER = lazy(r"[/_.-](?:tests?|specs?|benchmarks?|fuzz)_*/")
+_DOCS_FOLDER = lazy(r"/(?:docs?|documentation|javadocs?|apidocs?|manual|guides)/")
+_SETTINGS_NAME = lazy(
     r"config|settings|schema|openapi|swagger|manifest|compose|^\.|^(?:package|composer)\.json$|^pom\.xml$|proj$"
 )
-_DUMP_NAME = re.compile(r"(?:(?:.*[._-])?(?:dump|backup|export|snapshot|data|dataset|records)[\d._-]*|\d+)\.\w+")
+_DUMP_NAME = lazy(r"(?:(?:.*[._-])?(?:dump|backup|export|snapshot|data|dataset|records)[\d._-]*|\d+)\.\w+")
 # Formats that hold either settings or data.
 _OPEN_FORMATS = frozenset({"json", "json5", "yaml", "xml", "diff", "sql", UNKNOWN})
 _TEXT_TEMPLATES = frozenset({"text", "markdown"})
@@ -51,14 +52,14 @@ _SAMPLE_BYTES = 8000
 _MAX_SETTINGS_BYTES = {"json": 100_000, "json5": 100_000, "yaml": 300_000, "xml": 300_000, "diff": 100_000}
 _MAX_SCHEMA_BYTES = 1_500_000
 _MAX_TEST_INPUT_BYTES = 20_000
-_RECORDS = re.compile(rb"\s*\[\s*[{\[\d]")
+_RECORDS = lazy(rb"\s*\[\s*[{\[\d]")
 _MIN_RECORDS_BYTES = 4000
-_SCHEMA_MARK = re.compile(rb"""["']?(?:openapi|swagger|asyncapi|\$schema)["']?\s*:|<(?:xsd?|wsdl):""")
-_SQL_ROWS = re.compile(rb"^(?:INSERT INTO (?!\S*migration)[^;]{0,2000}?\bVALUES\b|COPY \S+ .*FROM stdin)", re.I | re.M)
-_SQL_DUMP_MARK = re.compile(rb"-- (?:MySQL|MariaDB|PostgreSQL database) dump|^PRAGMA foreign_keys=OFF;\nBEGIN", re.M)
-_SQL_PROGRAM = re.compile(rb"\b(?:create|alter|select|update|delete)\s|\$\d|\?\s*[,)]|[(,]\s*[:@]\w", re.IGNORECASE)
-_LOG_LINE = re.compile(rb"^\W?(?:\d{4}[-/]\d\d[-/]\d\d[ T]\d\d:|[A-Z][a-z]{2} [ \d]\d \d\d:\d\d|[\d.]{7,15} - )", re.M)
-_ABI_DUMP = re.compile(rb"ABI Dump|\n\tpublic ")
+_SCHEMA_MARK = lazy(rb"""["']?(?:openapi|swagger|asyncapi|\$schema)["']?\s*:|<(?:xsd?|wsdl):""")
+_SQL_ROWS = lazy(rb"^(?:INSERT INTO (?!\S*migration)[^;]{0,2000}?\bVALUES\b|COPY \S+ .*FROM stdin)", re.I | re.M)
+_SQL_DUMP_MARK = lazy(rb"-- (?:MySQL|MariaDB|PostgreSQL database) dump|^PRAGMA foreign_keys=OFF;\nBEGIN", re.M)
+_SQL_PROGRAM = lazy(rb"\b(?:create|alter|select|update|delete)\s|\$\d|\?\s*[,)]|[(,]\s*[:@]\w", re.IGNORECASE)
+_LOG_LINE = lazy(rb"^\W?(?:\d{4}[-/]\d\d[-/]\d\d[ T]\d\d:|[A-Z][a-z]{2} [ \d]\d \d\d:\d\d|[\d.]{7,15} - )", re.M)
+_ABI_DUMP = lazy(rb"ABI Dump|\n\tpublic ")
 _NUMERIC = b"0123456789.,;+-e \t\n"
 
 

@@ -5,29 +5,31 @@ from functools import cache, lru_cache
 from locale import locale_alias
 from typing import NamedTuple
 
-_FORMATS = re.compile(
+from fc_lsp.patterns import lazy
+
+_FORMATS = lazy(
     r""" .*\.(?:pot?|xlf|xliff|arb|strings|stringsdict|xcstrings|resx|resw|wxl|tmx)
        | (?:\w*_)?(?:strings|plurals)(?:_\w+)?\.xml
        | \w*(?:messages|bundle|labels|strings)(?:_\w+)?\.properties | .*\.(?:nls|i18n|l10n)(?:\.[\w-]+)?\.json""",
     re.VERBOSE,
 )
-_FOLDER = re.compile(r"(?:.*[._-])?(?:locales?|i18n|l10n|translations?|locali[sz]ations?|nls)")
+_FOLDER = lazy(r"(?:.*[._-])?(?:locales?|i18n|l10n|translations?|locali[sz]ations?|nls)")
 # These also hold other things, such as the grammars of programming languages, so a locale must stand below them.
-_LIKELY_FOLDER = re.compile(r"langs?|languages?|intl|messages|strings|texts?|dictionar(?:y|ies)|cultures?")
-_LOCALE = re.compile(r"([a-z]{2,3})(?:[_@+-](?:r?[a-z]{2}|[a-z]{4}|\d{3}|informal|formal|latin|cyrillic)){0,2}")
-_PLATFORM_FOLDER = re.compile(r"values-(?:b\+)?(.+)|(.+)\.lproj")
+_LIKELY_FOLDER = lazy(r"langs?|languages?|intl|messages|strings|texts?|dictionar(?:y|ies)|cultures?")
+_LOCALE = lazy(r"([a-z]{2,3})(?:[_@+-](?:r?[a-z]{2}|[a-z]{4}|\d{3}|informal|formal|latin|cyrillic)){0,2}")
+_PLATFORM_FOLDER = lazy(r"values-(?:b\+)?(.+)|(.+)\.lproj")
 _PLAIN_FORMATS = frozenset({"json", "json5", "yaml", "toml", "ini", "properties", "xml"})
-_TOOLING = re.compile(r"^\.|config|^(?:package|project|composer|cargo|pom|crowdin)\.")
+_TOOLING = lazy(r"^\.|config|^(?:package|project|composer|cargo|pom|crowdin)\.")
 _SHORT_WORDS = frozenset({"app", "api", "ui", "web", "nav", "faq", "all", "cli", "gui", "msg"})
 _SOURCE_NAMES = frozenset({"en", "english", "base", "default", "source"})
 # A file named only `de.json` is a catalog wherever it lies. `id.json` and `es.yml` are as likely to be something else.
-_UNMISTAKABLE = re.compile(r"en|de|fr|ja|ko|nl|pt|ru|zh|tr")
-_WITH_REGION = re.compile(r"[a-z]{2}[_-](?:[a-z]{2}|han[st])\.json|.*_[a-z]{2}\.properties")
+_UNMISTAKABLE = lazy(r"en|de|fr|ja|ko|nl|pt|ru|zh|tr")
+_WITH_REGION = lazy(r"[a-z]{2}[_-](?:[a-z]{2}|han[st])\.json|.*_[a-z]{2}\.properties")
 
 _STRING = rb""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'"""
-_ENTRY = re.compile(rb"""(?:=>|[:=])\s*+["'`]|^[ \t]*+[\w.-]++[ \t]*+[:=][ \t]*+[^\s\d{\[]""", re.MULTILINE)
-_STRING_OR_COMMENT = re.compile(_STRING + rb"|(?://|#|^[ \t]*+/?\*).*", re.MULTILINE)
-_LOGIC = re.compile(rb"\b(?:if|for|while|function|func|fn|def|class|import|require)\b[ (]")
+_ENTRY = lazy(rb"""(?:=>|[:=])\s*+["'`]|^[ \t]*+[\w.-]++[ \t]*+[:=][ \t]*+[^\s\d{\[]""", re.MULTILINE)
+_STRING_OR_COMMENT = lazy(_STRING + rb"|(?://|#|^[ \t]*+/?\*).*", re.MULTILINE)
+_LOGIC = lazy(rb"\b(?:if|for|while|function|func|fn|def|class|import|require)\b[ (]")
 _SAMPLE_BYTES = 6000
 
 

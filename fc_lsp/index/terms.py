@@ -1,6 +1,5 @@
 """From text to identifiers, words and index terms. Files and queries both pass through here."""
 
-import re
 import threading
 import unicodedata
 from collections.abc import Iterable
@@ -11,6 +10,7 @@ import Stemmer
 from numpy.typing import NDArray
 
 from fc_lsp.index.segment import IMPORT_BITS
+from fc_lsp.patterns import lazy
 from fc_lsp.syntax import semble_parts
 
 # Longer terms are cut. Those are compounds, which their words tell apart.
@@ -23,7 +23,7 @@ IDENTIFIER_BYTES = bytes(byte if byte >= 0x80 or chr(byte).isalnum() or chr(byte
 
 _ascii_words = semble_parts.word_pattern().findall
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
-_SCRIPT_RUNS = re.compile(f"([{_UNSPACED}]+)|([^ {_UNSPACED}]+)")
+_SCRIPT_RUNS = lazy(f"([{_UNSPACED}]+)|([^ {_UNSPACED}]+)")
 _MULTIPLIERS = np.array([0x9E3779B1, 0x85EBCA6B, 0xC2B2AE35, 0x27D4EB2F, 0x165667B1], np.uint32)
 _stemmers = threading.local()
 

@@ -17,7 +17,7 @@ from fc_lsp.search.indexed_file import IndexedFile
 
 _ASIDE_PRIOR = 0.6
 _tie_breakers: WeakKeyDictionary[Segment, NDArray[np.float64]] = WeakKeyDictionary()
-_path_lists: WeakKeyDictionary[Segment, tuple[str, list[int]]] = WeakKeyDictionary()
+_path_lists: WeakKeyDictionary[Segment, tuple[bytes, memoryview]] = WeakKeyDictionary()
 
 
 class Corpus:
@@ -74,10 +74,11 @@ class Corpus:
 
     def files_containing(self, wanted: str) -> Iterator[int]:
         """The live files with that text in their path, which is taken in lower case and with a `/` in front."""
+        needle = wanted.encode()
         for each, start in zip(self.segments, self.starts, strict=False):
             text, offsets = _path_list(each.segment)
             at = -1
-            while (at := text.find(wanted, at + 1)) >= 0:
+            while (at := text.find(needle, at + 1)) >= 0:
                 if each.live[row := bisect_right(offsets, at) - 1]:
                     yield start + row
 
@@ -99,11 +100,11 @@ def _tie_breaker(segment: Segment) -> NDArray[np.float64]:
     return _tie_breakers[segment]
 
 
-def _path_list(segment: Segment) -> tuple[str, list[int]]:
+def _path_list(segment: Segment) -> tuple[bytes, memoryview]:
     """All paths as one text, which is far quicker to search, and where each starts."""
     if segment not in _path_lists:
-        paths = [f"/{path.lower()}\0" for path in segment.paths]
-        _path_lists[segment] = "".join(paths), starts_of([len(path) for path in paths]).tolist()
+        paths = [f"/{path.lower()}\0".encode() for path in segment.paths]
+        _path_lists[segment] = b"".join(paths), starts_of([len(path) for path in paths]).data
     return _path_lists[segment]
 
 

@@ -64,13 +64,9 @@ class Snapshot:
         return found
 
     @cached_property
-    def deferred_names(self) -> dict[str, set[Tier]]:
-        """The names of those files in lower case, each with the tiers that have one."""
-        names: dict[str, set[Tier]] = {}
-        for tier, files in self.deferred.items():
-            for path in files:
-                names.setdefault(path.rpartition("/")[2].lower(), set()).add(tier)
-        return names
+    def deferred_names(self) -> dict[Tier, set[str]]:
+        """The names of those files, in lower case."""
+        return {tier: {path.rpartition("/")[2].lower() for path in files} for tier, files in self.deferred.items()}
 
     @cached_property
     def left_out(self) -> dict[Reason, list[str]]:

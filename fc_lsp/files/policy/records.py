@@ -6,18 +6,19 @@ Local search gives such a file the benefit of the doubt. Sending does not.
 import re
 
 from fc_lsp.files.tiers import is_log
+from fc_lsp.patterns import lazy
 
 _SAMPLE_BYTES = 8000
 _LANGUAGES = frozenset({"text", "json", "json5", "xml", "yaml", "sql"})
-_NAME = re.compile(
+_NAME = lazy(
     r""" .*\.log\.\w+ | (?:.*[/._-])?(?:logs?|output|stdout|stderr|debug|dump|backup|export)[\d._-]*\.(?:txt|sql)
        | (?:.*/)?(?:dumps?|backups?|exports)/.*\.sql""",
     re.VERBOSE | re.IGNORECASE,
 )
-_JSON_RECORDS = re.compile(rb"\s*(?:\[\s*[{\[]|\{.*\}\n\{)")
-_SQL_ROW = re.compile(rb"^\s?(?:(?:INSERT|REPLACE)\s(?![^\n;]*migration)|\(\d+, ?['\d])", re.IGNORECASE | re.MULTILINE)
-_SQL_DUMP_TITLE = re.compile(rb"^(?:--|#|/\*| ).{0,60}(?:\bdump(?:ing)?\b|HeidiSQL|Navicat)", re.I | re.MULTILINE)
-_ADDRESS = re.compile(rb"[\w.+-]{1,64}@[a-z][\w-]{0,62}\.[a-z]{2}")
+_JSON_RECORDS = lazy(rb"\s*(?:\[\s*[{\[]|\{.*\}\n\{)")
+_SQL_ROW = lazy(rb"^\s?(?:(?:INSERT|REPLACE)\s(?![^\n;]*migration)|\(\d+, ?['\d])", re.IGNORECASE | re.MULTILINE)
+_SQL_DUMP_TITLE = lazy(rb"^(?:--|#|/\*| ).{0,60}(?:\bdump(?:ing)?\b|HeidiSQL|Navicat)", re.I | re.MULTILINE)
+_ADDRESS = lazy(rb"[\w.+-]{1,64}@[a-z][\w-]{0,62}\.[a-z]{2}")
 _MIN_TABLE_ROWS = 3
 _MANY = 10
 

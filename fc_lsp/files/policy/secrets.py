@@ -6,6 +6,8 @@ A key file is not even indexed. Sending is stricter, and also withholds whatever
 import re
 from collections.abc import Iterable
 
+from fc_lsp.patterns import lazy
+
 _FLAGS = re.VERBOSE | re.IGNORECASE | re.DOTALL
 _KEY_FOLDERS = frozenset({".ssh", ".aws", ".azure", ".gnupg", ".kube", ".password-store", ".secrets", ".gcloud"})
 _DATA = r"(?:ya?ml|json[5c]?|toml|ini|cfg|conf|config|xml|properties|txt|csv|plist|enc)"
@@ -13,9 +15,9 @@ _SECRETS = r"(?:secrets?|credentials|creds|(?:private|api|secret|access|ssh|sign
 _STAGE = r"""(?:prod|production|dev|development|stage|staging|test|qa|live|local|private|personal|real|old|new|bak
     |backup|copy|default|env|config|conf|inc|list)"""
 _SAMPLE = r"(?:example|sample|template|dist)"
-_BACKUP = re.compile(r"(?:\.(?:bak|backup|old|orig|save|tmp|copy|local|\d+)|~|[ ]copy)+$", re.IGNORECASE)
+_BACKUP = lazy(r"(?:\.(?:bak|backup|old|orig|save|tmp|copy|local|\d+)|~|[ ]copy)+$", re.IGNORECASE)
 
-_KEY_FILE = re.compile(
+_KEY_FILE = lazy(
     rf"""
       \.env(?:[._-].*|rc)? | .*\.env(?:\.(?:{_DATA}|{_STAGE}))? | \.flaskenv | \.dev\.vars | \.renviron
     | id_(?:rsa|dsa|ecdsa|ed25519)(?:[_-][^.]*)?(?:\.(?:pub|txt))? | ssh_host_\w+_key
@@ -28,21 +30,21 @@ _KEY_FILE = re.compile(
     """,
     _FLAGS,
 )
-_SAMPLE_ENV = re.compile(rf"(?:.*\.)?env[._-](?:.*[._-])?{_SAMPLE}(?:[._-]\w+)? | {_SAMPLE}\.env", _FLAGS)
+_SAMPLE_ENV = lazy(rf"(?:.*\.)?env[._-](?:.*[._-])?{_SAMPLE}(?:[._-]\w+)? | {_SAMPLE}\.env", _FLAGS)
 # The last word of a name says what the file is: `db_secrets.yml` holds secrets, and `secret-scanning.yml` does not.
-_LIST_OF_SECRETS = re.compile(
+_LIST_OF_SECRETS = lazy(
     rf"""(?!external-secret)  # A Kubernetes resource that only points at one.
     (?:.*[._-])?(?:{_SECRETS}|credential|passwords|private[_-]?key)(?:[._-]{_STAGE})*(?:\.{_DATA})+""",
     _FLAGS,
 )
 # Screens, their texts, workflows and schemas are named for their subject.
-_NAMED_FOR_SUBJECT = re.compile(
+_NAMED_FOR_SUBJECT = lazy(
     r"""(?:^|/)(?:res|layouts?|views?|templates?|locales?|langs?|i18n|l10n|translations?|workflows|schemas?|paths
         |docs?|(?:messages|strings|intl)/[a-z]{2}(?:[_-]\w+)?)/""",
     _FLAGS,
 )
 # Such a name is no proof, so the text decides. Code is never one: `tokenizer.py`, `secret_store.go`.
-_SUSPECT = re.compile(
+_SUSPECT = lazy(
     rf"""
       auth\.json | \.yarnrc\.yml
     | (?:.*[._-])?
@@ -52,18 +54,18 @@ _SUSPECT = re.compile(
     """,
     _FLAGS,
 )
-_DATA_FILE = re.compile(rf"[^.]*|.*\.{_DATA}", _FLAGS)
+_DATA_FILE = lazy(rf"[^.]*|.*\.{_DATA}", _FLAGS)
 
 _PEM = rb"PRIVATE KEY(?: BLOCK)?-----(?:[^-]|-(?!-)){0,200}?(?:[A-Za-z0-9+/]{40}|Proc-Type)"
-_PRIVATE_KEY = re.compile(_PEM)
-_KEY_AT_START = re.compile(
+_PRIVATE_KEY = lazy(_PEM)
+_KEY_AT_START = lazy(
     rb"\s*(?:-----BEGIN [A-Z ]*" + _PEM + rb"|PuTTY-User-Key-File-|---- BEGIN SSH2 ENCRYPTED|(?:#.*\n){0,5}"
     rb"(?:AGE-SECRET-KEY-1|-----BEGIN OpenVPN Static key))"
 )
 # Each starts with fixed text, which is found far quicker than a choice of several.
 _KEY_VALUES = tuple(
     map(
-        re.compile,
+        lazy,
         (
             rb"client-key-data: *[A-Za-z0-9+/]{40}",
             rb"\naws_secret_access_key *= *[A-Za-z0-9+/]{40}",
@@ -72,25 +74,25 @@ _KEY_VALUES = tuple(
         ),
     )
 )
-_SECRET_VALUE = re.compile(
+_SECRET_VALUE = lazy(
     rb"""(?:pass(?:word|wd)?|secret|token|key|auth)["']?[ \t]*+[:=>][ \t]*+["']?
          (?=[^\s"'<]{0,200}\d)(?![$#{%]|https?:)[^\s"'<]{6,}+(?![ ]\w)""",
     re.VERBOSE | re.IGNORECASE,
 )
-_CREDENTIAL = re.compile(
+_CREDENTIAL = lazy(
     rb"""^kind:[ ]*Secret\n(?:.*\n){0,30}(?:data|stringData):\n[ ]+[\w.-]+:[ ]*["']?\w
        | "(?:http-basic|github-oauth|gitlab-token|auths|service_account)"
        | (?<![\w/+=-])(?=\w*[a-z])(?=\w*[A-Z])(?=\w*\d)\w{32}""",
     re.VERBOSE | re.MULTILINE,
 )
 _SECRET_VALUE_BYTES = 20_000
-_LONE_VALUE = re.compile(rb"\s*[!-~]+\s*")
+_LONE_VALUE = lazy(rb"\s*[!-~]+\s*")
 
 # The rest is matched against a name with a `_` before each capital that starts a word.
-_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
-_SECRETS_FOLDER = re.compile(rf"(?:.*[ ._-])?{_SECRETS}(?:[ ._-]{_STAGE})*", _FLAGS)
-_BARE_SECRETS_FOLDER = re.compile(rf"[._]?{_SECRETS}|\.docker", _FLAGS)
-_SECRET_STORE = re.compile(
+_WORD_START = lazy(r"(?<=[a-z0-9])(?=[A-Z])")
+_SECRETS_FOLDER = lazy(rf"(?:.*[ ._-])?{_SECRETS}(?:[ ._-]{_STAGE})*", _FLAGS)
+_BARE_SECRETS_FOLDER = lazy(rf"[._]?{_SECRETS}|\.docker", _FLAGS)
+_SECRET_STORE = lazy(
     rf"""
       (?:.*[ ._-])?
       (?:{_SECRETS}|passwords|passwds?|(?:api|secret|private|access)[ _-]?key|(?:api|access|auth)[ _-]?tokens)
@@ -107,9 +109,9 @@ _SECRET_STORE = re.compile(
     """,
     _FLAGS,
 )
-_KEYS_IN_CONFIG = re.compile(rf"(?:keys|tokens)(?:[._-]{_STAGE})*\.\w+", _FLAGS)
+_KEYS_IN_CONFIG = lazy(rf"(?:keys|tokens)(?:[._-]{_STAGE})*\.\w+", _FLAGS)
 # Where tools keep logins, as the folder's name and the file's.
-_STORE_IN_FOLDER = re.compile(
+_STORE_IN_FOLDER = lazy(
     r"""gh/hosts\.ya?ml | \.m2/settings\.xml | etc/env\.php | vault/.*\.ya?ml
       | passwords/.*\.(?:md|org|rst|txt|ya?ml|json)""",
     _FLAGS,

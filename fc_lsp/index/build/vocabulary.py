@@ -15,6 +15,7 @@ from fc_lsp.index.segment import spans, starts_of
 
 # Longer identifiers are data, such as base64, and only their start is indexed.
 _MAX_IDENTIFIER = 120
+_PIECE = 2000
 
 Key = TypeVar("Key")
 
@@ -23,6 +24,12 @@ def _number(items: Iterable[Key], count: int) -> tuple[NDArray[np.int32], list[K
     """Each item's number, and the distinct items in the order of their numbers."""
     numbers: defaultdict[Key, int] = defaultdict(itertools.count().__next__)
     return np.fromiter(map(numbers.__getitem__, items), np.int32, count), list(numbers)
+
+
+def _split_in_pieces(spaced: bytes, offsets: NDArray[np.intp]) -> Iterable[bytes]:
+    """A list of all the identifiers would take five times the memory of their text."""
+    cuts = itertools.pairwise([*offsets[::_PIECE].tolist(), len(spaced)])
+    return itertools.chain.from_iterable(spaced[start:end].split() for start, end in cuts)
 
 
 def _cut(identifier: bytes) -> str:
@@ -37,7 +44,7 @@ class Vocabulary:
         spaced = text.translate(terms.IDENTIFIER_BYTES)
         solid = np.frombuffer(b" " + spaced, np.uint8) != ord(" ")
         offsets = np.flatnonzero(solid[1:] > solid[:-1])
-        self.identifiers, distinct = _number(spaced.split(), len(offsets))
+        self.identifiers, distinct = _number(_split_in_pieces(spaced, offsets), len(offsets))
         self.identifier_starts = offsets.searchsorted(line_starts)
 
         split = [

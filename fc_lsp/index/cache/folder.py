@@ -6,6 +6,7 @@ Each workspace has a folder, and in it a cache folder for each combination of in
 import mmap
 import os
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -139,7 +140,7 @@ class CacheFolder:
         arrays: dict[str, Any] = {
             name: np.ndarray(shape, dtype, mapped, offset) for name, (dtype, shape, offset) in header.arrays.items()
         }
-        return Segment(header.model, header.paths, header.languages, **arrays)
+        return Segment(header.model, header.paths, list(map(sys.intern, header.languages)), **arrays)
 
     def write_segment(self, segment: Segment) -> str:
         """A segment is named by its checksum, so no file is ever replaced while another process has it mapped."""

@@ -26,8 +26,8 @@ _MAX_BULK_WORKERS = 8
 # A worker's start costs as much as indexing this much.
 _BYTES_PER_WORKER = 1_000_000
 _NICENESS = 10
-# Loading the model would cost the first edit 30 ms, and the worker 12 MB for as long as it lives.
-_BORROWING_BYTES = 300_000
+# Loading the model would cost the first job 30 ms, and the worker 12 MB for as long as it lives.
+_BORROWING_BYTES = 1_500_000
 # A worker ends its own stuck parse. This is for one that the system has frozen.
 _JOB_SECONDS = 120
 _BLAMELESS_DEATHS = 3

@@ -52,7 +52,9 @@ class Reach:
         if not self.is_auto:
             return self
         names = [name.rpartition("/")[2] for name in named_files(text)]
-        tiers = {tier for name in names for snapshot in snapshots for tier in snapshot.deferred_names.get(name, ())}
+        tiers = {
+            tier for name in names for each in snapshots for tier, held in each.deferred_names.items() if name in held
+        }
         if _quotes(text):
             has_few = sum(len(snapshot.deferred.get("data", ())) for snapshot in snapshots) <= _FEW_DATA_FILES
             tiers.update(("docs", "data") if has_few else ("docs",))

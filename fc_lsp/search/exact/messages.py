@@ -1,6 +1,5 @@
 """Finds the line that produces a pasted message, although the message has values where the line has placeholders."""
 
-import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,20 +9,21 @@ from fc_lsp.index.packed import is_seen, line_flags
 from fc_lsp.index.roles import ASIDE
 from fc_lsp.index.segment import PLACE_LINES, PlaceField, Seen
 from fc_lsp.index.terms import lower_words, stems_of, term_keys
+from fc_lsp.patterns import lazy
 from fc_lsp.search.context import Context
 from fc_lsp.search.exact.match import Exact
 from fc_lsp.search.postings import Postings, best, sums
 from fc_lsp.search.query.pasted.paste import Message
 from fc_lsp.search.terms.common_words import STOP_WORDS
 
-_STRING = re.compile(r"""(["'`])((?:\\.|(?!\1)[^\\])*)\1""")
-_PLACEHOLDER = re.compile(r"%(?:\(\w+\)|\[\d\])?[-+#\d.*$lhz]*[a-zA-Z@]|[$#]?\{[^{}]*\}|\\\([^()]*\)|\$\w+|\\[nrt]")
-_WORD = re.compile(r"\w+")
-_SOUNDS_PASTED = re.compile(
+_STRING = lazy(r"""(["'`])((?:\\.|(?!\1)[^\\])*)\1""")
+_PLACEHOLDER = lazy(r"%(?:\(\w+\)|\[\d\])?[-+#\d.*$lhz]*[a-zA-Z@]|[$#]?\{[^{}]*\}|\\\([^()]*\)|\$\w+|\\[nrt]")
+_WORD = lazy(r"\w+")
+_SOUNDS_PASTED = lazy(
     r"(?<![a-z])\d|[\"'`=]|[ :]/|: |\.$|^[A-Z][a-z]* "
     r"|\b(?:no|not|cannot|fail(?:ed|s)|unable|invalid|must|un(?:known|expected|supported)|expected|missing|already)\b"
 )
-_SPEAKS = re.compile(
+_SPEAKS = lazy(
     r"log|error|exception|warn|info|debug|trace|fatal|panic|raise|throw|print|puts|bail|fail|abort|expect|\bdie\b"
 )
 _MIN_WORDS, _MAX_WORDS = 3, 200

@@ -10,19 +10,20 @@ from fc_lsp.index.packed import line_flags
 from fc_lsp.index.roles import FileRole
 from fc_lsp.index.segment import PLACE_LINES, PlaceField
 from fc_lsp.index.terms import lower_words, stems_of, term_keys
+from fc_lsp.patterns import lazy
 from fc_lsp.search.context import Context
 from fc_lsp.search.exact.literals import respelt
 from fc_lsp.search.exact.match import Exact
 from fc_lsp.search.postings import Postings, best
 
 _SCREENS = int(FileRole.TEMPLATE | FileRole.COMPONENT | FileRole.TRANSLATION)
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy(
     r"\{\{.*?\}\}|<%=.*?%>|<\?=.*?\?>|[%$#]?\{[^{}]*\}|%(?:\d\$|\(\w+\))?[-\d.l]*[a-z@]|%\w+%|%\d|(?<!\w)[:$@]\w+"
 )
-_STRING = re.compile(r"""(["'`])((?:\\.|(?!\1)[^\\])*+)\1""")
-_MARKUP = re.compile(r"<%(?!=).*?%>|\{%.*?%\}|</?[a-zA-Z.:][^<>]*>|^[^<>]*>|<[^<>]*$")
-_KEY_OR_COMMENT = re.compile(r"^\s*[\w.-]+\s*[:=]|\s#\s.*")
-_WORD = re.compile(r"[^\W_]+")
+_STRING = lazy(r"""(["'`])((?:\\.|(?!\1)[^\\])*+)\1""")
+_MARKUP = lazy(r"<%(?!=).*?%>|\{%.*?%\}|</?[a-zA-Z.:][^<>]*>|^[^<>]*>|<[^<>]*$")
+_KEY_OR_COMMENT = lazy(r"^\s*[\w.-]+\s*[:=]|\s#\s.*")
+_WORD = lazy(r"[^\W_]+")
 MAX_SCREEN_TEXT = 400
 _MAX_LINE = 2000
 _FILES, _READS = 60, 20

@@ -11,18 +11,19 @@ from fc_lsp.index.packed import is_seen
 from fc_lsp.index.roles import ASIDE, ON_REQUEST, FileRole
 from fc_lsp.index.segment import Seen
 from fc_lsp.index.terms import lower_words, stems_of, term_keys
+from fc_lsp.patterns import lazy
 from fc_lsp.search.context import Context
 from fc_lsp.search.exact.literals import lines_with
 from fc_lsp.search.exact.match import Exact
 from fc_lsp.search.postings import Postings
 
-_KEY = re.compile(r"""\s*(?:- )?(?:(["'])(.+?)\1|([\w.$-]+))\s*(?:=>|:|=)""")
-_INLINE_KEY = re.compile(r"""["']?([\w.-]+)["']?\s*(?:=>|:|=)\s*["'`][^"'`]*$""")
-_XML_KEY = re.compile(
+_KEY = lazy(r"""\s*(?:- )?(?:(["'])(.+?)\1|([\w.$-]+))\s*(?:=>|:|=)""")
+_INLINE_KEY = lazy(r"""["']?([\w.-]+)["']?\s*(?:=>|:|=)\s*["'`][^"'`]*$""")
+_XML_KEY = lazy(
     r"""<(?:string|plurals|string-array|data|entry|String)\b[^>]*?\b(?:name|key|Id)="([^"]+)"|<key>(.+?)<"""
 )
-_SOURCE_TEXT = re.compile(r'<source>([^<]+)|^msgid "(.*)"(?:\n"(.*)")?', re.MULTILINE)
-_SIBLING_ID = re.compile(r'"id"\s*:\s*"([^"]+)"')
+_SOURCE_TEXT = lazy(r'<source>([^<]+)|^msgid "(.*)"(?:\n"(.*)")?', re.MULTILINE)
+_SIBLING_ID = lazy(r'"id"\s*:\s*"([^"]+)"')
 # What stands between a key and its text, in the formats that give an entry several parts.
 _PARTS = frozenset(
     "message defaultMessage translation string text value zero one two few many other stringUnit localizations".split()  # noqa: SIM905

@@ -3,17 +3,15 @@
 import re
 from typing import NamedTuple
 
+from fc_lsp.patterns import lazy
+
 _MAX_TITLE = 300
 # What an issue form adds, and addresses, whose words are nobody's choice.
-_NOISE = re.compile(
-    r"<!--.{0,2000}?-->|https?://\S+|^[ \t]*+(?:#{1,6} |[-*] \[[ xX]\] ).{0,120}?$", re.DOTALL | re.MULTILINE
-)
-_VERSION_LINE = re.compile(
-    r"^[ \t*-]*+[\w .-]{1,40}?(?:: *+|==| +)(?:v?\d+\.\d[^\n]{0,80}|None|installed)$", re.MULTILINE
-)
-_SENTENCE_END = re.compile(r"(?<=[a-z)][.?!]) (?=[A-Z])")
-_FENCE = re.compile(r"^[ \t]*+(?:```|~~~).*", re.MULTILINE)
-_CODE_LINE = re.compile(r"[ \t]{4}|\t|>>>|\$ |.*[;{}]\s*$|[\w.]++ ?= ?\S")
+_NOISE = lazy(r"<!--.{0,2000}?-->|https?://\S+|^[ \t]*+(?:#{1,6} |[-*] \[[ xX]\] ).{0,120}?$", re.DOTALL | re.MULTILINE)
+_VERSION_LINE = lazy(r"^[ \t*-]*+[\w .-]{1,40}?(?:: *+|==| +)(?:v?\d+\.\d[^\n]{0,80}|None|installed)$", re.MULTILINE)
+_SENTENCE_END = lazy(r"(?<=[a-z)][.?!]) (?=[A-Z])")
+_FENCE = lazy(r"^[ \t]*+(?:```|~~~).*", re.MULTILINE)
+_CODE_LINE = lazy(r"[ \t]{4}|\t|>>>|\$ |.*[;{}]\s*$|[\w.]++ ?= ?\S")
 
 
 class Sections(NamedTuple):

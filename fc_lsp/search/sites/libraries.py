@@ -3,10 +3,11 @@
 import re
 from typing import NamedTuple
 
+from fc_lsp.patterns import lazy
 from fc_lsp.search.query.pasted.paste import Mention
 
 # Each is matched against a path in lower case that starts with `/`. The last match counts.
-_PACKAGE = re.compile(
+_PACKAGE = lazy(
     r"""/(?:site|dist)-packages/(?:[^/]+\.egg/)? | /usr/(?:local/)?include/(?!c\+\+/) | /share/lua/[\d.]+/
     | /node_modules/(?:@[^/]+/)?(?P<npm>[^/]+)(?=/)
     | /(?:gems|registry/src/[^/]+)/(?P<gem_or_crate>[^/]+?)-\d[^/]*(?=/)
@@ -15,7 +16,7 @@ _PACKAGE = re.compile(
     | /(?:deps|_deps|checkouts)/(?P<dependency>[^/]+)(?=/)""",
     re.VERBOSE,
 )
-_RUNTIME = re.compile(
+_RUNTIME = lazy(
     r"""/lib(?:64)?/(?:python|pypy)[\d.]*t?/ | /(?:python-?\d[\d.-]*|\w*conda\d?|envs/[^/]+|x64)/lib/    # Python
     | /(?:(?:local|lib|opt|sdk|files)/go(?:lang)?[\d.-]*|go/[\d.]+/\w+|libexec)/src/(?![^/]*\.[^/]*/)  # Go
     | /toolchain@
@@ -25,7 +26,7 @@ _RUNTIME = re.compile(
     | ^/swift/\w+\.swift$ | \.sdk/ | /lib/ruby/\d | /share/n?vim/""",
     re.VERBOSE,
 )
-_GO_RUNTIME = re.compile(
+_GO_RUNTIME = lazy(
     r"(?:bufio|bytes|context|crypto|database|encoding|fmt|html|io|log|net|os|reflect|runtime|sort|strconv|strings|sync"
     r"|syscall|testing|text|time)(?:/|$)"
 )

@@ -3,11 +3,13 @@
 import asyncio
 import os
 from collections.abc import Callable, Coroutine
+from functools import partial
 from typing import Any
 
 import msgspec
 from lsprotocol import types
 
+from fc_lsp.cancellation import run_cancellably
 from fc_lsp.deep import consent
 from fc_lsp.engine import Engine
 from fc_lsp.errors import UserError
@@ -56,7 +58,8 @@ class Requests:
         return self._as_result(await self._uses(params))
 
     async def outline(self, params: Any) -> Json:
-        return self._wire().outline(await self._engine.outline(required_path(parse(params, shapes.Document).uri)))
+        found = await self._engine.outline(required_path(parse(params, shapes.Document).uri))
+        return await run_cancellably(partial(self._wire().outline, found))
 
     async def consent(self, _: Any) -> Json:
         return {"message": await self.deep.request_consent()}

@@ -4,11 +4,13 @@ import inspect
 import os
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
 
+from fc_lsp.cancellation import run_cancellably
 from fc_lsp.engine import Engine
 from fc_lsp.errors import UserError
 from fc_lsp.files.locations import labels_of, locate, relative, root_of, shown_path
@@ -112,7 +114,8 @@ class Tools:
             selection = Selection(self._served(call.file), call.line - 1, call.line - 1)
             return self._text(await engine.related(selection, Options(wait=True)), call.budget)
         assert isinstance(call, Outline)
-        return outline_text(await engine.outline(self._served(call.file)), self._shown, room_of(call.budget))
+        found = await engine.outline(self._served(call.file))
+        return await run_cancellably(partial(outline_text, found, self._shown, room_of(call.budget)))
 
     def _text(self, result: SearchResult, budget: int) -> str:
         return result_text(result, self._shown, room_of(budget), with_notices=True)

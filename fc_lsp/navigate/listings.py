@@ -94,7 +94,10 @@ def _entry_lines(entries: Sequence[Entry], detail: _Detail, depth: int = 0) -> I
 def _folder_lines(files: Sequence[FileOutline], name_path: PathNamer, room: float) -> list[str]:
     """Short of room, it gives fewer definitions, and then only counts the files of some folders."""
     tree = _Folders(files, name_path)
-    for definitions, cut in ((_DEEPEST, []), (3, ["Cut: all but three definitions of each file."])):
+    names_fit = tree.least_size(*tree.files) <= room
+    for definitions, cut in (
+        ((_DEEPEST, []), (3, ["Cut: all but three definitions of each file."])) if names_fit else ()
+    ):
         lines = [*(line for folder in sorted(tree.files) for line in tree.listing(folder, definitions)), *cut]
         if size(lines) <= room:
             return lines
@@ -105,7 +108,7 @@ def _folder_lines(files: Sequence[FileOutline], name_path: PathNamer, room: floa
         subfolders_first = [[line] for block in blocks.values() for line in block]
         return leading(subfolders_first, room, lambda count: f"Cut: {count:,} more. Outline a file or subfolder.")
     for folder in sorted(tree.below, key=tree.urgency):
-        if folder in blocks and folder != tree.top:
+        if folder in blocks and folder != tree.top and tree.least_size(folder) <= left + size(blocks[folder]):
             opened = tree.opened(folder)
             cost = sum(map(size, opened.values())) - size(blocks[folder])
             if cost <= left:
@@ -119,7 +122,7 @@ class _Folders:
         self._root, self._name_path = files[0].root, name_path
         self.files: defaultdict[str, list[FileOutline]] = defaultdict(list)
         for file in files:
-            self.files[posixpath.dirname(file.path)].append(file)
+            self.files[file.path.rpartition("/")[0]].append(file)
         self.top = posixpath.commonpath(list(self.files))
         self.below: defaultdict[str, list[FileOutline]] = defaultdict(list)  # At any depth.
         self._children: defaultdict[str, set[str]] = defaultdict(set)
@@ -128,6 +131,10 @@ class _Folders:
                 self.below[folder] += own
                 self._children[posixpath.dirname(folder)].add(folder)
                 folder = posixpath.dirname(folder)
+
+    def least_size(self, *folders: str) -> int:
+        """Of their listings. This is known without choosing any file's definitions."""
+        return sum(len(file.path) - len(folder) for folder in folders for file in self.files.get(folder, ()))
 
     def listing(self, folder: str, definitions: int) -> list[str]:
         lines = [self._name(folder)] if folder in self.files else []
@@ -145,7 +152,7 @@ class _Folders:
 
     def urgency(self, folder: str) -> tuple[bool, int, int]:
         """Folders of the implementation are opened first, level by level."""
-        implementing = sum(bool(file.entries) and not file.roles & ASIDE for file in self.below[folder])
+        implementing = sum(file.has_definitions and not file.roles & ASIDE for file in self.below[folder])
         return 4 * implementing < len(self.below[folder]), folder.count("/"), -implementing
 
     def _name(self, folder: str) -> str:

@@ -3,19 +3,18 @@
 import sys
 from collections.abc import Iterator
 
-import msgspec
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
 from fc_lsp.cancellation import checkpoint
-from fc_lsp.index.roles import known_name
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.indexed_file import IndexedFile
 from fc_lsp.types import TYPE_KINDS, Kind
 
 _MAIN_DEFINITIONS = 8
 _SIGNATURE_CHARACTERS = 160
+_IS_TYPE = np.array([kind in TYPE_KINDS for kind in range(max(Kind) + 1)])
 
 
 class Entry(Struct, frozen=True, rename="camel"):
@@ -30,11 +29,21 @@ class Entry(Struct, frozen=True, rename="camel"):
     children: list["Entry"]
 
 
-class FileOutline(Struct, frozen=True):
-    root: str
-    path: str
-    roles: int
-    entries: list[Entry]
+class FileOutline:
+    """A budget leaves most files of a big folder out, so their main definitions are chosen only when asked for."""
+
+    def __init__(self, corpus: Corpus, file: int, entries: list[Entry] | None = None) -> None:
+        self._indexed = indexed = corpus.file(file)
+        self._entries = entries
+        self.root, self.path = indexed.live_segment.root, indexed.segment.paths[indexed.row]
+        self.roles: int = corpus.roles.item(file)
+        self.has_definitions = indexed.end > indexed.first
+
+    @property
+    def entries(self) -> list[Entry]:
+        if self._entries is None:
+            self._entries = _main(self._indexed) if self.has_definitions else []
+        return self._entries
 
 
 class Outline(Struct, frozen=True):
@@ -48,13 +57,9 @@ def outline(corpus: Corpus, allowed: NDArray[np.bool_], root: str, path: str) ->
     """`path` is empty for the whole of `root`. None unless it is an allowed file, or a folder that has one."""
     file = corpus.find(root, path)
     if file is not None and allowed[file]:
-        indexed = corpus.file(file)
-        entries = _tree(indexed, indexed.lines(0, sys.maxsize))
-        return Outline(False, [FileOutline(root, path, corpus.roles.item(file), entries)])
-    files = [
-        FileOutline(root, each, corpus.roles.item(file), _main(_tree(corpus.file(file), None), each))
-        for each, file in sorted(_files_below(corpus, allowed, root, f"{path}/" if path else ""))
-    ]
+        return Outline(False, [FileOutline(corpus, file, _tree(corpus.file(file)))])
+    below = sorted(_files_below(corpus, allowed, root, f"{path}/" if path else ""))
+    files = [FileOutline(corpus, file) for _, file in below]
     return Outline(True, files) if files else None
 
 
@@ -65,38 +70,47 @@ def _files_below(corpus: Corpus, allowed: NDArray[np.bool_], root: str, folder: 
                 yield path, file
 
 
-def _tree(indexed: IndexedFile, lines: list[str] | None) -> list[Entry]:
-    checkpoint()
+def _tree(indexed: IndexedFile) -> list[Entry]:
+    lines = indexed.lines(0, sys.maxsize)
     top: list[Entry] = []
     entries: list[Entry] = []
     for number in range(indexed.first, indexed.end):
         row = indexed.definition(number)
-        parent = entries[row.parent] if row.parent >= 0 else None
-        title = indexed.title(number)[0]
-        name = title.removeprefix(indexed.title(indexed.first + row.parent)[1] + ".") if parent else title
-        signature = lines[row.name_line].strip()[:_SIGNATURE_CHARACTERS] if lines else ""
-        entries.append(
-            Entry(name, Kind(row.kind), row.first_line + 1, row.last_line + 1, row.name_line + 1, signature, [])
-        )
-        (parent.children if parent else top).append(entries[-1])
+        entries.append(_entry(indexed, number, lines[row.name_line].strip()[:_SIGNATURE_CHARACTERS]))
+        (entries[row.parent].children if row.parent >= 0 else top).append(entries[-1])
     return top
 
 
-def _main(entries: list[Entry], path: str) -> list[Entry]:
+def _entry(indexed: IndexedFile, number: int, signature: str = "") -> Entry:
+    row, name = indexed.definition(number), indexed.title(number)[0]
+    if row.parent >= 0:
+        name = name.removeprefix(indexed.title(indexed.first + row.parent)[1] + ".")
+    return Entry(name, Kind(row.kind), row.first_line + 1, row.last_line + 1, row.name_line + 1, signature, [])
+
+
+def _main(indexed: IndexedFile) -> list[Entry]:
     """The file's namesake, then public before private, types before the rest, and long before short."""
-    namesake = known_name(path).replace("_", "").replace("-", "").lower()
+    checkpoint()
+    segment, own = indexed.segment, slice(indexed.first, indexed.end)
+    _, first, last, _, kinds, parents, _, title_bytes, name_bytes = segment.definitions[own].T
+    is_namesake = segment.name_hashes[own] == segment.file_name_hashes[indexed.row]
+    name_starts = segment.title_starts[indexed.row] + segment.title_offsets[own] + title_bytes - name_bytes
+    is_private = segment.titles.take(name_starts) == ord("_")
+    order = np.lexsort((first - last, ~_IS_TYPE.take(kinds), is_private, ~is_namesake))
     found: dict[str, Entry] = {}
-    pending = entries[::-1]
-    while pending:
-        entry = pending.pop()
-        is_wrapper = entry.kind is Kind.MODULE or len(entry.children) == 1
-        if is_wrapper and entry.name.lower() != namesake and any(each.kind in TYPE_KINDS for each in entry.children):
-            pending += entry.children[::-1]
-        else:
-            found.setdefault(entry.name, msgspec.structs.replace(entry, children=[]))
+    for at in order[_outermost(kinds, parents, is_namesake).take(order)]:
+        entry = _entry(indexed, indexed.first + int(at))
+        found.setdefault(entry.name, entry)
+        if len(found) == _MAIN_DEFINITIONS:
+            break
+    return list(found.values())
 
-    def standing(entry: Entry) -> tuple[bool, bool, bool, int]:
-        is_private, lines = entry.name.startswith("_"), entry.end_line - entry.start_line
-        return entry.name.lower() != namesake, is_private, entry.kind not in TYPE_KINDS, -lines
 
-    return sorted(found.values(), key=standing)[:_MAIN_DEFINITIONS]
+def _outermost(kinds: NDArray[np.int32], parents: NDArray[np.int32], is_kept: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """A module that holds a type gives way to what it holds, and so does anything that holds a type alone."""
+    children, types = (np.bincount(parents + 1, each, len(parents) + 1)[1:] for each in (None, _IS_TYPE.take(kinds)))
+    is_wrapper = ((kinds == Kind.MODULE.value) | (children == 1)) & (types > 0) & ~is_kept
+    shown = parents < 0
+    while (opened := shown & is_wrapper).any():
+        shown = shown & ~opened | opened.take(parents) & (parents >= 0)
+    return shown

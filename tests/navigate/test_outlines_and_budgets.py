@@ -22,6 +22,20 @@ def test_a_file_is_outlined_as_a_tree_and_a_folder_by_its_main_definitions(box):
     assert "  3-5 ## Deployment" in box.run("outline", "README.md").stdout
 
 
+def test_a_folder_names_what_each_file_is_named_after_first_and_looks_into_modules(box):
+    files = {
+        "tax_rate.py": "def _hidden():\n    a()\n    b()\nclass Zone: pass\ndef short(): pass\ndef tax_rate(): pass\n",
+        "cart.rb": "module Shop\n  module Parts\n    class Line\n    end\n    class Cart\n    end\n  end\nend\n",
+        "many.c": "".join(f"#define LIMIT_{number} 1\n" for number in range(50)) + "struct last {\n  int a;\n};\n",
+    }
+    box.write(files)
+    assert box.run("outline", ".").stdout.splitlines()[1:] == [
+        "  cart.rb: Cart, Line",
+        "  many.c: last, " + ", ".join(f"LIMIT_{number}" for number in range(7)),
+        "  tax_rate.py: tax_rate, Zone, short, _hidden",
+    ]
+
+
 def test_a_file_outside_the_current_folder_can_be_outlined(box):
     other = write_files(box.home / "other", {"a.py": "def alone():\n    pass\n"})
     assert box.run("outline", other / "a.py").stdout == f"{other / 'a.py'}\n1-2 def alone()\n"

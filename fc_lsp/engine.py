@@ -1,4 +1,7 @@
-"""The one engine behind every front door: it validates a request, takes the snapshots, and dispatches."""
+"""The one engine behind every front door: it validates a request, takes the snapshots, and dispatches.
+
+What a plain search does not need is imported on first use, to keep every start short.
+"""
 
 import asyncio
 import os
@@ -12,8 +15,6 @@ from numpy.typing import NDArray
 
 from fc_lsp.cancellation import run_cancellably
 from fc_lsp.deep import consent
-from fc_lsp.deep.tools.local_index import LocalIndex
-from fc_lsp.deep.view import View
 from fc_lsp.embedding.model_source import EMBEDDING, ModelSource
 from fc_lsp.embedding.refiner.client import Refiner
 from fc_lsp.embedding.refiner.launch import looks_like_question
@@ -25,7 +26,6 @@ from fc_lsp.files.reading import read_source
 from fc_lsp.files.reasons import EXPLANATIONS
 from fc_lsp.index.workers.pool import Pool
 from fc_lsp.navigate.outline import Outline, outline
-from fc_lsp.navigate.related import Selected, related
 from fc_lsp.navigate.uses import names
 from fc_lsp.processes import Worker
 from fc_lsp.search import flow
@@ -138,6 +138,8 @@ class Engine:
         return await self._search_deep(request, local, reach, on_progress)
 
     async def related(self, selection: Selection, options: Options) -> SearchResult:
+        from fc_lsp.navigate.related import Selected, related
+
         reach = self._validator.reach(options)
         location = os.path.realpath(selection.location)
         holders = self.workspaces.holders(location)
@@ -151,7 +153,7 @@ class Engine:
         return await self._answerer.answer(options, reach, find)
 
     async def uses(self, name: str, options: Options, typed: Options | None = None) -> SearchResult:
-        from fc_lsp.navigate.uses.finding import uses  # Its tables would slow every start.
+        from fc_lsp.navigate.uses.finding import uses
 
         reach = self._validator.reach(options, *filter(None, [typed]), most_hits=names.MAX_USES)
         find = partial(uses, name=names.parse_name(name), limit=options.limit)
@@ -267,6 +269,9 @@ class Engine:
         reach: Reach,
         on_progress: Callable[[str], None],
     ) -> SearchResult:
+        from fc_lsp.deep.tools.local_index import LocalIndex
+        from fc_lsp.deep.view import View
+
         if self._deep is None:
             # httpx is slow to import, and that must not hold up other requests.
             self._deep = await asyncio.to_thread(_start_deep_search)

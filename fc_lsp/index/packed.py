@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fc_lsp.index.segment import IN_DEFINED_NAME, PLACE_LINES, PostingField, Seen
+from fc_lsp.types import Kind
 
 Packed = NDArray[np.uint32]
 
@@ -20,6 +21,11 @@ def seen_in_each(postings: Packed, ways: Sequence[Seen]) -> NDArray[np.bool_]:
     flags = np.array(ways, np.uint32) << 8 * PostingField.SEEN_LOW
     found: NDArray[np.bool_] = np.bitwise_and.outer(flags, postings) > 0
     return found
+
+
+def is_among(kinds: NDArray[np.integer], wanted: frozenset[Kind]) -> NDArray[np.bool_]:
+    """As `np.isin`, which takes ten times as long on few definitions."""
+    return sum(1 << kind for kind in wanted) >> kinds & 1 > 0
 
 
 def line_counts(postings: Packed) -> NDArray[np.integer]:

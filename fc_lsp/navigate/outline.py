@@ -8,13 +8,13 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from fc_lsp.cancellation import checkpoint
+from fc_lsp.index.packed import is_among
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.indexed_file import IndexedFile
 from fc_lsp.types import TYPE_KINDS, Kind
 
 _MAIN_DEFINITIONS = 8
 _SIGNATURE_CHARACTERS = 160
-_IS_TYPE = np.array([kind in TYPE_KINDS for kind in range(max(Kind) + 1)])
 
 
 class Entry(Struct, frozen=True, rename="camel"):
@@ -96,7 +96,7 @@ def _main(indexed: IndexedFile) -> list[Entry]:
     is_namesake = segment.name_hashes[own] == segment.file_name_hashes[indexed.row]
     name_starts = segment.title_starts[indexed.row] + segment.title_offsets[own] + title_bytes - name_bytes
     is_private = segment.titles.take(name_starts) == ord("_")
-    order = np.lexsort((first - last, ~_IS_TYPE.take(kinds), is_private, ~is_namesake))
+    order = np.lexsort((first - last, ~is_among(kinds, TYPE_KINDS), is_private, ~is_namesake))
     found: dict[str, Entry] = {}
     for at in order[_outermost(kinds, parents, is_namesake).take(order)]:
         entry = _entry(indexed, indexed.first + int(at))
@@ -108,7 +108,8 @@ def _main(indexed: IndexedFile) -> list[Entry]:
 
 def _outermost(kinds: NDArray[np.int32], parents: NDArray[np.int32], is_kept: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """A module that holds a type gives way to what it holds, and so does anything that holds a type alone."""
-    children, types = (np.bincount(parents + 1, each, len(parents) + 1)[1:] for each in (None, _IS_TYPE.take(kinds)))
+    is_type = is_among(kinds, TYPE_KINDS)
+    children, types = (np.bincount(parents + 1, each, len(parents) + 1)[1:] for each in (None, is_type))
     is_wrapper = ((kinds == Kind.MODULE.value) | (children == 1)) & (types > 0) & ~is_kept
     shown = parents < 0
     while (opened := shown & is_wrapper).any():

@@ -109,7 +109,9 @@ def test_four_servers_and_the_command_share_a_cache_through_edits_and_clearing(b
                 for hit in chance.choice(editors).search("retry order")["hits"]:
                     lines = (box.root / hit["path"]).read_text().split("\n")
                     assert hit["preview"] == "\n".join(lines[hit["startLine"] - 1 : hit["endLine"]])
-            assert [(command.result().returncode, command.result().stderr) for command in commands] == [(0, "")] * 2
+            for ended in (command.result() for command in commands):
+                # Files are rewritten without a pause, so a search may have to leave one out.
+                assert (ended.returncode, ended.stderr.partition(":")[0]) in ((0, ""), (0, "FC_FILES_CHANGING"))
             editors.pop(0).close()
             editors.append(box.serve(ready=False))
     expected = fresh_answers(box)

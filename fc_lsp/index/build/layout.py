@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fc_lsp.index.build.lines import Lines
+from fc_lsp.index.packed import is_among
 from fc_lsp.index.segment import PLACE_LINES, Seen, spans, starts_of
 from fc_lsp.syntax.parsing import Parsed
 from fc_lsp.types import FUNCTION_KINDS, MEMBER_KINDS, TYPE_KINDS, WHOLE_DEFINITION_LINES
@@ -33,8 +34,8 @@ class Layout:
         columns = np.array(table, np.int64).reshape(-1, 6).T
         self.first, self.last, self.name_line = columns[:3] + lines.file_starts[self.definition_file]
         self.kind, self.parent, self.defines = columns[3:]
-        self.is_type = np.isin(self.kind, list(TYPE_KINDS))
-        self.is_member = np.isin(self.kind, list(MEMBER_KINDS))
+        self.is_type = is_among(self.kind, TYPE_KINDS)
+        self.is_member = is_among(self.kind, MEMBER_KINDS)
         # A comment cannot reach up into the definition before, and so these stay in order.
         above = np.minimum(np.append(-1, self.name_line[:-1]) + 1, self.first)
         self.comment = np.maximum(lines.run_starts(lines.is_comment | lines.is_annotation)[self.first], above)
@@ -72,7 +73,7 @@ class Layout:
     def function_percent(self) -> NDArray[np.float64]:
         """For each file, which tells code that does things from code that declares them."""
         lines = self._lines
-        bodies = np.isin(self.kind, list(FUNCTION_KINDS)) & (self.last > self.first)
+        bodies = is_among(self.kind, FUNCTION_KINDS) & (self.last > self.first)
         inside = np.zeros(lines.count, bool)
         inside[spans(self.first[bodies] + 1, (self.last - self.first)[bodies])] = True
         code = np.bincount(lines.file, lines.is_code)

@@ -21,7 +21,7 @@ from fc_lsp.files.tiers import place
 from fc_lsp.index.build.builder import Document, build_segment
 from fc_lsp.index.build.vectors import Embedder, word_vectors
 from fc_lsp.index.memory import return_freed_memory
-from fc_lsp.index.roles import roles_of
+from fc_lsp.index.roles import roles_by_path, roles_of
 from fc_lsp.index.segment import MAX_PLACES, PLACE_LINES
 from fc_lsp.index.workers.drafts import Draft
 from fc_lsp.index.workers.jobs import Job, Outcome, Record
@@ -120,7 +120,9 @@ def main() -> None:
     reply = become_worker()
     logging.disable(logging.WARNING)  # Semble warns of deep nesting, which it handles.
     gc.disable()
-    semble_parts.parser("")  # Imports the grammar loader while there is nothing to do.
+    # These import the grammar loader and compile patterns while there is nothing to do.
+    semble_parts.parser("")
+    roles_by_path("")
     gc.freeze()
     for job in messages(sys.stdin.buffer):
         reply(run_job(job, reply))

@@ -45,11 +45,15 @@ class SegmentSet:
         return self.refused.get(path)
 
     def stamp(self, path: str) -> int | None:
-        """As in the record, which a restart would otherwise build for every file."""
+        record = self.record(path)
+        return record.stamp if record else None
+
+    def stamps(self) -> dict[str, int]:
+        """Of all the files at once, for a restart."""
+        stamps = {path: record.stamp for path, record in self.refused.items()}
         for each in self.segments:
-            if (row := each.row_of(path)) is not None:
-                return each.stamps.item(row)
-        return self.refused[path].stamp if path in self.refused else None
+            stamps.update(zip(each.paths(), each.stamps[each.live].tolist(), strict=True))
+        return stamps
 
     def restore(self, segments: Sequence[LiveSegment], refused: Mapping[str, Record]) -> None:
         """Take in files that are not here yet."""

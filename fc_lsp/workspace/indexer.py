@@ -120,6 +120,7 @@ class Indexer:
         """
         changes, base = [], os.path.join(self._root, "")
         outdated, pending = self._outdated, self.pending
+        known_stamp = self.files.stamps().get if is_first_look else self.files.stamp
         for path, language in files:
             # A job that has not begun will read the change. Another would only lengthen the queue.
             if path in pending and path not in outdated and self._is_queued(pending[path][-1]):
@@ -129,7 +130,7 @@ class Indexer:
             except OSError:
                 changes.append(Change(self._task(path, language, 0), 0, UNTRUSTED))
                 continue
-            if path in outdated or path in pending or self.files.stamp(path) != stamp_of(status):
+            if path in outdated or path in pending or known_stamp(path) != stamp_of(status):
                 size = min(status.st_size, self._limits.max_file_bytes)
                 changes.append(Change(self._task(path, language, size), status.st_mtime, stamp_of(status)))
         by_path = {change.task.path: change for change in changes}

@@ -54,11 +54,11 @@ class Snapshot:
 
     @cached_property
     def deferred(self) -> dict[Tier, dict[str, str]]:
-        """For each tier that waits for its first use and has files, their paths and languages."""
+        """For each tier that waits for its first use and has files, their paths and languages, in order."""
         passed_on = self.refused.get("program", {})
         found: dict[Tier, dict[str, str]] = {}
-        for folder, listing in self.listings.items():
-            for name, tiers in listing.tiers.items():
+        for folder, listing in sorted(self.listings.items()):
+            for name, tiers in sorted(listing.tiers.items()):
                 if tiers[0] != "program" or passed_on.get(folder + name) is Reason.OTHER_TIER:
                     found.setdefault(tiers[-1], {})[folder + name] = listing.files[name]
         return found
@@ -70,7 +70,7 @@ class Snapshot:
 
     @cached_property
     def left_out(self) -> dict[Reason, list[str]]:
-        """The files and folders that are not indexed."""
+        """The files and folders that are not indexed, in an order that does not depend on when they came."""
         found: dict[Reason, list[str]] = {}
         for folder, listing in self.listings.items():
             if listing.refusal:
@@ -80,7 +80,7 @@ class Snapshot:
         for refused in self.refused.values():
             for path, reason in refused.items():
                 found.setdefault(reason, []).append(path)
-        return found
+        return {reason: sorted(paths) for reason, paths in found.items()}
 
     def left_out_as(self, ending: str) -> tuple[str, Reason] | None:
         """A file that is not indexed and whose path is that, or ends in it after a `/`."""
@@ -90,7 +90,7 @@ class Snapshot:
         )
         by_text = (item for refused in self.refused.values() for item in refused.items())
         found = (item for item in chain(by_name, by_text) if item[0].endswith(ending) and item[1] != Reason.OTHER_TIER)
-        return next((item for item in found if f"/{item[0]}".endswith(f"/{ending}")), None)
+        return min((item for item in found if f"/{item[0]}".endswith(f"/{ending}")), default=None)
 
     def tiers_of(self, path: str) -> tuple[Tier, ...]:
         """The tiers that may hold a file. One that is not listed counts as part of the program."""

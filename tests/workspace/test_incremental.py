@@ -1,6 +1,7 @@
 """Any sequence of changes gives the hits of a fresh index."""
 
 import json
+import os
 import random
 import shutil
 
@@ -14,6 +15,8 @@ from tests.support.shop import SHOP
 from tests.trust.common import inject
 
 WORDS = "user session cache retry request parse total order price send queue socket login delete invoice".split()  # noqa: SIM905
+# 7 and 10 reach notices that could depend on the order of sums, and of listings.
+SEEDS = sorted({*range(int(os.environ.get("FC_LSP_CHURN_ROUNDS", 2))), 7, 10})
 FOLDERS = ["", "src/", "src/net/", "lib/", "tests/", "lib/deep/er/"]
 
 
@@ -107,7 +110,7 @@ STEPS = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_any_changes_give_the_hits_of_a_fresh_index(box, seed):
     chance = random.Random(seed)
     # Any change to a few files is then shared between processes, as a branch switch is.

@@ -33,4 +33,6 @@ def _entropy(chances: NDArray[np.float64]) -> float:
 
 
 def is_weak(signals: dict[str, float], weights: dict[str, float]) -> bool:
-    return signals["share unknown"] > _MOST_UNKNOWN or sum(weights[name] * signals[name] for name in weights) < 0
+    # One unknown word of two is a half, and the last bits of a sum must not decide which side of it.
+    is_unknown = round(signals["share unknown"], 6) > _MOST_UNKNOWN
+    return is_unknown or sum(weights[name] * signals[name] for name in weights) < 0

@@ -12,8 +12,7 @@ from fc_lsp.present.status import as_json
 from fc_lsp.workspace.status import Status
 
 _INTERVAL_SECONDS = 0.1
-# A save is indexed well within this. Reporting it would only flash the status line, and hold up the next search.
-_BRIEF_SECONDS = 0.05
+_GIVE_WAY_SECONDS = 0.001
 
 
 class Reporter:
@@ -54,8 +53,8 @@ class Reporter:
             is_downloading = any(each.state == "loading" and each.downloaded_bytes for each in models)
             await asyncio.sleep(_INTERVAL_SECONDS if is_downloading else 0)
             await self._changed.wait()
-            if self._told and self._told.state == "ready":
-                await asyncio.sleep(_BRIEF_SECONDS)
+            # A search that waited for the same change goes first.
+            await asyncio.sleep(_GIVE_WAY_SECONDS)
 
     async def _show_progress(self, status: Status) -> None:
         pending = sum(folder.pending for folder in status.folders)

@@ -42,11 +42,11 @@ def hits_at(
         indexed = corpus.file(spot.file)
         # By location, since one workspace folder may lie inside another.
         earlier = taken.setdefault(indexed.location, [])
-        if earlier and _overlaps(spot.line, spot.line, earlier):
+        if _overlaps(spot.line, spot.line, earlier):
             continue
         number = indexed.around(spot.line) if spot.definition is None else spot.definition
         first, last, is_whole = range_around(indexed, number, spot.line)
-        if earlier and is_whole and _overlaps(first, last, earlier):
+        if is_whole and _overlaps(first, last, earlier):
             continue
         for other_first, other_last in earlier:
             first = max(first, other_last + 1) if other_last < spot.line else first

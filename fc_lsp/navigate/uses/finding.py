@@ -143,7 +143,7 @@ def _candidates(corpus: Corpus, allowed: NDArray[np.bool_], word: str) -> list[i
     if not len(keys):
         return list(allowed.nonzero()[0].tolist())
     postings = Postings(corpus, keys)
-    files = ((np.bincount(postings.files, minlength=corpus.size) == len(keys)) & allowed).nonzero()[0]
+    files = ((postings.counts_by_file() == len(keys)) & allowed).nonzero()[0]
     if len(files):
         candidates = postings.of(files)
         masks = lines_of(candidates.line_masks(np.arange(len(candidates.place_slots))))

@@ -7,8 +7,8 @@ from fc_lsp.search.rank.network import Inputs, run_starts
 
 _FIRST_HITS = 5
 _AVERAGED = ("words in or over the place", "words in its path or names", "size of file", "share unknown", "length")
-# The chances sum to 1 even where no candidate is any good, so a query that is mostly unknown is weak whatever they say.
-_MOST_UNKNOWN = 0.5
+# The chances sum to 1 even where no candidate is any good, so a query that is half unknown is weak whatever they say.
+_UNKNOWN_SHARE = 0.5
 
 
 def confidence_signals(
@@ -34,5 +34,5 @@ def _entropy(chances: NDArray[np.float64]) -> float:
 
 def is_weak(signals: dict[str, float], weights: dict[str, float]) -> bool:
     # One unknown word of two is a half, and the last bits of a sum must not decide which side of it.
-    is_unknown = round(signals["share unknown"], 6) > _MOST_UNKNOWN
+    is_unknown = round(signals["share unknown"], 6) >= _UNKNOWN_SHARE
     return is_unknown or sum(weights[name] * signals[name] for name in weights) < 0

@@ -58,9 +58,7 @@ class Network:
         self._bias, self._second = np.array(stored.bias), np.array(stored.outputs).reshape(-1, OUTPUTS)
 
     def chances(self, inputs: Inputs) -> NDArray[np.float64]:
-        assert inputs.columns is self.columns or inputs.columns == self.columns, (
-            "the signals have changed since the fit"
-        )
+        assert inputs.columns == self.columns, "the signals have changed since the fit"
         sums = inputs.rows @ self._first
         sums += self._bias
         outputs = sums[:, :OUTPUTS] + np.maximum(sums[:, OUTPUTS:], 0) @ self._second

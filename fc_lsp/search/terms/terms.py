@@ -59,6 +59,7 @@ class Terms:
         self.words = words = self.columns(Origin.WORD)
         self.postings = Postings(corpus, term_keys(self.stems))
         self.known: NDArray[np.bool_] = self.postings.counts > 0
+        # Of all the terms, of which those that were dropped are in no file.
         self.most_rarity = rarity_of(corpus, self.postings.counts * all(is_listed)).max(initial=0)
         rarity = self.postings.rarity * self.known
         weighted = rarity * [term.weight for term in self.terms]

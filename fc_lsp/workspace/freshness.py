@@ -58,6 +58,7 @@ class Progress(NamedTuple):
     quick_jobs: frozenset[int] = frozenset()  # For a few files or buffers.
     bulk_jobs: Mapping[int, Tier] = {}
     followed: frozenset[Tier] = frozenset()  # Another process is building these.
+    noticed_in_vain: bool = False  # None of the paths that the watcher named had to be indexed.
 
 
 @dataclass(eq=False)
@@ -86,18 +87,24 @@ class _Backlog:
         self.paths: set[str] = set()
         self.due = self._deadline = math.inf
         self._pause, self._max_delay = pause, max_delay
+        self._last_taken = self._not_before = -math.inf
 
     def note(self, paths: Iterable[str], now: float) -> None:
         self.paths.update(paths)
         self._deadline = min(self._deadline, now + self._max_delay)
-        self.due = min(now + self._pause, self._deadline)
+        self.due = min(max(now + self._pause, self._not_before), self._deadline)
 
     def take(self, now: float, hurry: bool = False) -> set[str]:
         if self.due > now and not hurry:
             return set()
         taken, self.paths = self.paths, set()
         self.due = self._deadline = math.inf
+        self._last_taken = now
         return taken
+
+    def rest(self) -> None:
+        """Let the next paths gather for as long as they may, counted from when the last were taken."""
+        self._not_before = self._last_taken + self._max_delay
 
 
 class Freshness:
@@ -188,6 +195,9 @@ class Freshness:
             return
         self.phase = Phase.BUILT if progress.is_built else Phase.BUILDING
         self._taken, self._progress = None, progress
+        if progress.noticed_in_vain:
+            # More of the kind will follow, from a build or a recorder, and each turn costs about the same.
+            self.noticed.rest()
         self._last_edit.advance(progress)
         for waiter in list(self._waiters):
             waiter.advance(progress)

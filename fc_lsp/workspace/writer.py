@@ -94,7 +94,7 @@ class Writer:
         for folder in work.distrusted:
             tiers.distrust(folder)
         self._update([self._location(path) for path in work.saved], urgent="" not in work.saved)
-        self._update([*work.noticed, *map(self._location, work.distrusted)], urgent=False)
+        has_changes = self._update([*work.noticed, *map(self._location, work.distrusted)], urgent=False)
         self._poll()
         if any(indexer.held_back for indexer in tiers.disk.values()):
             # What is taken from the cache below may stand in for an open document, or stop doing so.
@@ -116,7 +116,8 @@ class Writer:
         if self._is_built and self._upkeep.is_done:
             # Not sooner: the index of a folder that was just moved here is of use until then.
             self._upkeep.tidy()
-        return self._snapshot(), tiers.progress(self._is_built)
+        in_vain = bool(work.noticed) and not has_changes
+        return self._snapshot(), tiers.progress(self._is_built)._replace(noticed_in_vain=in_vain)
 
     def judge(self, path: str) -> FileType | Reason:
         verdict = self._tree.judge(path)
@@ -150,9 +151,12 @@ class Writer:
     def _location(self, path: str) -> str:
         return os.path.normpath(os.path.join(self._root, path))
 
-    def _update(self, locations: Collection[str], urgent: bool) -> None:
-        if locations and self._tiers.check_files(self._tree.update(locations), urgent):
+    def _update(self, locations: Collection[str], urgent: bool) -> bool:
+        """Returns whether any file may have new text."""
+        has_changes = bool(locations and self._tiers.check_files(self._tree.update(locations), urgent))
+        if has_changes:
             self._version = next(_versions)
+        return has_changes
 
     def _poll(self) -> None:
         """Scan now and then where no event would tell of a change: a missing root has nothing to watch."""

@@ -143,3 +143,14 @@ def test_nobody_waits_for_a_writer_that_has_stopped(built, phase):
     built.settle(IDLE)
     assert (before, waiter(built), built.phase) == ([True], [True], phase)
     assert built.has_edits() and built.has_disk(["docs"])
+
+
+def test_changes_that_came_to_nothing_let_the_next_gather_unless_a_search_waits(built):
+    built.noticed.note(["1.png"], 0)
+    turn(built, IDLE._replace(noticed_in_vain=True), now=1)
+    built.noticed.note(["2.png"], 1.1)
+    assert built.due == 1.5
+    waiter(built, ["program"])
+    assert turn(built, now=1.2).noticed == {"2.png"}
+    built.noticed.note(["a.py"], 9)
+    assert built.due == 9.03

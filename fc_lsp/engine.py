@@ -209,7 +209,7 @@ class Engine:
         await self.catch_up(EAGER, wholly=True)
         if holder:
             await self.catch_up(
-                [tier for tier, files in holder[0].snapshot.deferred.items() if holder[1] in files], True
+                [tier for tier, files in holder[0].snapshot.inventory.deferred.items() if holder[1] in files], True
             )
         file = await reporting.file_status(location, holder)
         return msgspec.structs.replace(self.status(), file=file)

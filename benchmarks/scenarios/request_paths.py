@@ -28,17 +28,12 @@ def run(setup: Setup) -> None:
         def searches(**options: Any) -> tuple[str, list[Any]]:
             return "fc/search", [{"query": query, **options} for query in queries]
 
-        def commands(name: str, arguments: list[Any]) -> tuple[str, list[Any]]:
-            return "workspace/executeCommand", [{"command": name, "arguments": [one]} for one in arguments]
-
         invoked = {"context": {"diagnostics": [], "triggerKind": 1}}
         paths = {
             "Plain query": searches(),
             "`fc/related`": ("fc/related", cursors),
             "`workspace/symbol`": ("workspace/symbol", [{"query": query} for query in queries]),
             "`textDocument/codeAction`": ("textDocument/codeAction", [cursor | invoked for cursor in cursors]),
-            "`fc.search`": commands("fc.search", queries),
-            "`fc.related`": commands("fc.related", cursors),
             "Include a folder": searches(include=[top]),
             "Exclude a glob": searches(exclude=["**/*test*"]),
             "One language": searches(languages=[language]),

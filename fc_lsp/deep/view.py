@@ -48,7 +48,7 @@ class View:
 
     @cached_property
     def repositories(self) -> Sequence[str]:
-        return self._snapshot.repositories()
+        return self._snapshot.inventory.repositories()
 
     @cached_property
     def _files(self) -> dict[str, str]:

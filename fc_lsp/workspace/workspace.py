@@ -126,7 +126,7 @@ class Workspace:
         with self._changed:
             now = time.monotonic()
             for location in locations:
-                is_data = self.snapshot.tiers_of(relative(self.root, location) or "") == ("data",)
+                is_data = self.snapshot.inventory.tiers_of(relative(self.root, location) or "") == ("data",)
                 (self._freshness.noticed_data if is_data else self._freshness.noticed).note([location], now)
             self._changed.notify()
 

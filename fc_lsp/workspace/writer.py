@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 
 from fc_lsp.embedding.model import Model
 from fc_lsp.embedding.model_source import ModelSource
+from fc_lsp.files.inventory import Inventory
 from fc_lsp.files.languages import Languages
 from fc_lsp.files.reading import Limits
 from fc_lsp.files.reasons import Reason
@@ -67,6 +68,7 @@ class Writer:
         self._version = next(_versions)
         self._revision = 0  # The tree's, when `_listings` was copied from it.
         self._listings: Mapping[str, Listing] = dict(self._tree.listings)
+        self._inventory = Inventory()
 
     def __enter__(self) -> Self:
         return self
@@ -177,18 +179,19 @@ class Writer:
         )
         skipped = sum((indexer.files.refusals for indexer in indexers), +self._tree.skipped)
         del skipped[Reason.OTHER_TIER]
+        refused = {tier: indexer.files.reasons() for tier, indexer in tiers.disk.items()}
+        self._inventory = self._inventory.updated(self._listings, refused)
         return Snapshot(
             root=self._root,
             version=self._version,
             segments={tier: tiers.segments(tier) for tier in tiers.disk},
             model=tiers.model,
-            listings=self._listings,
+            inventory=self._inventory,
             buffers=dict(tiers.buffers),
             pending=sum(indexer.waiting_files for indexer in indexers),
             incomplete=frozenset(TIERS) - complete,
             is_in_long_build=not self._is_built and any(indexer.has_bulk_work for indexer in indexers),
             skipped=skipped,
-            refused={tier: indexer.files.reasons() for tier, indexer in tiers.disk.items()},
             root_problem=self._tree.root_problem,
             cache_problem=self._upkeep.cache_problem,
             watcher_health=self._watcher.health,

@@ -110,7 +110,7 @@ class Miss:
 
     def _may_be_translation(self) -> bool:
         query = self._query
-        if not any("translations" in snapshot.deferred for snapshot in self._snapshots):
+        if not any("translations" in snapshot.inventory.deferred for snapshot in self._snapshots):
             return False
         if _is_written(query.text):
             return self._unknown_share >= _FOREIGN_TEXT_SHARE
@@ -118,7 +118,7 @@ class Miss:
 
     def prefers(self, second: SearchResult) -> bool:
         """Whether the second try found something in the files that it added, or still may."""
-        deferred = [(each.root, files) for each in self._snapshots for files in each.deferred.values()]
+        deferred = [(each.root, files) for each in self._snapshots for files in each.inventory.deferred.values()]
         is_new = any(hit.root == root and hit.path in files for hit in second.hits for root, files in deferred)
         return not second.complete or (is_new and (not is_poor(second) or is_poor(self._result)))
 
@@ -159,7 +159,9 @@ class Miss:
         """Whether a path filter names mostly docs, translations or data, as `path:docs` does."""
         if not self._reach.wanted.has_includes:
             return False
-        deferred = sum(self._passing(each, files) for each in self._snapshots for files in each.deferred.values())
+        deferred = sum(
+            self._passing(each, files) for each in self._snapshots for files in each.inventory.deferred.values()
+        )
         ranked = replace(self._reach, hears_requests=False).mask(self._corpus).sum() if self._corpus else 0
         return bool(deferred > ranked)
 
@@ -167,7 +169,7 @@ class Miss:
         name = self._query.file_name or (self._query.text if self._query.text.startswith(".") else "")
         if name and not any(hit.path.endswith(name) for hit in self._result.hits):
             for snapshot in self._snapshots:
-                if found := snapshot.left_out_as(name):
+                if found := snapshot.inventory.left_out_as(name):
                     return f"{found[0]} was not searched: {EXPLANATIONS[found[1]]}."
         return ""
 
@@ -195,7 +197,7 @@ class Miss:
         return ""
 
     def _passes_deferred(self) -> bool:
-        return any(self._passing(each, files) for each in self._snapshots for files in each.deferred.values())
+        return any(self._passing(each, files) for each in self._snapshots for files in each.inventory.deferred.values())
 
     def _unindexed(self) -> str:
         """A file that holds what was asked for, but whose tier was not searched or that is not indexed at all."""

@@ -53,10 +53,14 @@ class Reach:
             return self
         names = [name.rpartition("/")[2] for name in named_files(text)]
         tiers = {
-            tier for name in names for each in snapshots for tier, held in each.deferred_names.items() if name in held
+            tier
+            for name in names
+            for each in snapshots
+            for tier, held in each.inventory.deferred_names.items()
+            if name in held
         }
         if _quotes(text):
-            has_few = sum(len(snapshot.deferred.get("data", ())) for snapshot in snapshots) <= _FEW_DATA_FILES
+            has_few = sum(len(snapshot.inventory.deferred.get("data", ())) for snapshot in snapshots) <= _FEW_DATA_FILES
             tiers.update(("docs", "data") if has_few else ("docs",))
         if _is_foreign(text):
             tiers.add("translations")
@@ -64,7 +68,7 @@ class Reach:
 
     def including(self, tiers: Collection[Tier], snapshots: Sequence[Snapshot]) -> "Reach":
         """With those tiers too, as far as they have files."""
-        present = {tier for tier in tiers if any(tier in snapshot.deferred for snapshot in snapshots)}
+        present = {tier for tier in tiers if any(tier in snapshot.inventory.deferred for snapshot in snapshots)}
         return replace(self, tiers=tuple(tier for tier in TIERS if tier in present or tier in self.tiers))
 
 

@@ -43,15 +43,15 @@ class Unindexed(NamedTuple):
 def waiting(snapshots: Sequence[Snapshot], searched: Collection[Tier]) -> Iterator[Unindexed]:
     for tier in ("docs", "translations", "data"):
         for snapshot in snapshots if tier not in searched else ():
-            yield from (Unindexed(snapshot.root, path, tier=tier) for path in snapshot.deferred.get(tier, ()))
+            yield from (Unindexed(snapshot.root, path, tier=tier) for path in snapshot.inventory.deferred.get(tier, ()))
 
 
 def left_out(snapshots: Sequence[Snapshot], *only: Reason) -> Iterator[Unindexed]:
     for reason in only or _READABLE:
         for snapshot in snapshots:
-            for path in snapshot.left_out.get(reason, ()) if snapshot.skipped.get(reason) else ():
+            for path in snapshot.inventory.left_out.get(reason, ()) if snapshot.skipped.get(reason) else ():
                 folder, slash, name = path.rpartition("/")
-                listing = snapshot.listings.get(folder + slash)
+                listing = snapshot.inventory.listings.get(folder + slash)
                 is_source = listing is not None and name in listing.files and name not in listing.tiers
                 yield Unindexed(snapshot.root, path, reason, is_source=is_source)
 

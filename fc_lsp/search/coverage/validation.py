@@ -43,8 +43,9 @@ class Validator:
         except UserError:
             return False
         return any(
-            wanted.allows(each.root, list(each.languages), list(each.languages.values())).any()
+            wanted.allows(each.root, list(files), list(files.values())).any()
             for each in self._workspaces.snapshots()
+            for files in [each.inventory.languages]
         )
 
     def _resolve_languages(self, options: Options) -> frozenset[str]:

@@ -12,7 +12,7 @@ from fc_lsp.present.status import as_json
 from fc_lsp.workspace.status import Status
 
 _INTERVAL_SECONDS = 0.1
-_GIVE_WAY_SECONDS = 0.001
+_EDIT_SECONDS = 0.02
 
 
 class Reporter:
@@ -23,6 +23,11 @@ class Reporter:
         self._told: Status | None = None
         self._progress: Progress | None = None
         self._most_pending = self._percentage = 0
+        self._quiet_until = 0.0
+
+    def expect_edit(self) -> None:
+        """An edit is indexed at once. Reporting its start and end would only hold up the search that follows it."""
+        self._quiet_until = self._loop.time() + _EDIT_SECONDS
 
     def wake(self) -> None:
         """Safe from any thread."""
@@ -53,8 +58,7 @@ class Reporter:
             is_downloading = any(each.state == "loading" and each.downloaded_bytes for each in models)
             await asyncio.sleep(_INTERVAL_SECONDS if is_downloading else 0)
             await self._changed.wait()
-            # A search that waited for the same change goes first.
-            await asyncio.sleep(_GIVE_WAY_SECONDS)
+            await asyncio.sleep(self._quiet_until - self._loop.time())
 
     async def _show_progress(self, status: Status) -> None:
         pending = sum(folder.pending for folder in status.folders)

@@ -186,10 +186,12 @@ class Server:
             else:
                 start, end = ((each.line, each.character) for each in (edit.range.start, edit.range.end))
                 self._buffers[location].replace(start, end, edit.text, self._session.encoding)
+        self._reporter.expect_edit()
         self._engine.set_buffer(location, self._buffers[location].text())
 
     def _saved(self, params: Any) -> None:
         if location := path_of(parse(params, shapes.DocumentParams).text_document.uri):
+            self._reporter.expect_edit()
             self._engine.file_changed(location)
 
     def _closed(self, params: Any) -> None:

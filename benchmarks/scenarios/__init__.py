@@ -3,7 +3,7 @@
 import argparse
 import subprocess
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,6 +31,10 @@ class Setup(NamedTuple):
             self.server.serving(folder, folder.parent / "state") as client,
         ):
             yield client, folder
+
+    def tree(self) -> AbstractContextManager[Path]:
+        """The folder that `--folder` names, which must not be written in, or else a copy of the workspace."""
+        return nullcontext(self.options.folder) if self.options.folder else timing.workspace(self.data, self.size)
 
     def git(self, folder: Path, *arguments: str) -> None:
         settings = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com", "-c", "gc.auto=0"]

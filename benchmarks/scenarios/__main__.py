@@ -19,7 +19,7 @@ SCENARIOS = {
     "cli": (command_line.run, ["small", "medium", "large"]),
     "refine": (refining.run, ["medium"]),
     "paths": (request_paths.run, ["large"]),
-    "doors": (doors.run, ["small", "large"]),
+    "doors": (doors.run, ["large"]),
     "typing": (change.typing, ["medium"]),
     "switch": (change.branch_switch, ["medium"]),
     "together": (shared_work.at_once, ["medium"]),
@@ -48,7 +48,7 @@ def main() -> None:
     timing.prepare(server.model)
     for name in arguments.only:
         run, sizes = SCENARIOS[name]
-        for size in [arguments.size] if arguments.size else sizes[:1] if arguments.folder else sizes:
+        for size in [arguments.size] if arguments.size else sizes:
             run(scenarios.Setup(data, server, size, arguments))
 
 

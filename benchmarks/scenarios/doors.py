@@ -6,7 +6,6 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -33,11 +32,7 @@ class Call(NamedTuple):
 
 
 def run(setup: Setup) -> None:
-    given = setup.options.folder
-    with (
-        nullcontext(given) if given else timing.workspace(setup.data, setup.size) as folder,
-        servers.scratch(setup.data.work) as state,
-    ):
+    with setup.tree() as folder, servers.scratch(setup.data.work) as state:
         environment, times = setup.server.environment(state), {}
         with setup.server.serving(folder, state) as client:
             files = client.request("fc/status", {})["folders"][0]["files"]

@@ -2,7 +2,6 @@
 
 import random
 import shutil
-from contextlib import nullcontext
 from pathlib import Path
 
 from benchmarks.harness import processes, report, servers, timing
@@ -12,9 +11,8 @@ from benchmarks.sets import corpus, sources
 
 def run(setup: Setup) -> None:
     """Only source files are copied. That also drops Debian's `.gitignore`, which ignores the whole kernel."""
-    given, rows = setup.options.folder, []
-    origin = nullcontext(given) if given else timing.workspace(setup.data, setup.size)
-    with origin as tree, servers.scratch(setup.data.work) as scratch:
+    rows = []
+    with setup.tree() as tree, servers.scratch(setup.data.work) as scratch:
         # Indexers skip bigger files, which would otherwise swell the input's size for free.
         paths = [path for path in sources.source_paths(tree) if (tree / path).stat().st_size <= 1_000_000]
         random.Random(0).shuffle(paths)

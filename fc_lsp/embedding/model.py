@@ -110,8 +110,7 @@ def quantize(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
     """Scale each row in place to `VECTOR_NORM`, as whole numbers that fit a byte."""
     vectors *= (VECTOR_NORM / (np.sqrt(np.einsum("ij,ij->i", vectors, vectors)) + 1e-9))[:, None]
     np.rint(vectors, out=vectors)
-    np.minimum(vectors, 127, out=vectors)
-    return np.maximum(vectors, -127, out=vectors)
+    return vectors.clip(-127, 127, out=vectors)
 
 
 def pack(vectors: NDArray[np.float32]) -> NDArray[np.uint8]:

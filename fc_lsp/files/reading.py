@@ -4,7 +4,8 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import xxhash
@@ -55,10 +56,18 @@ def digest_of(text: bytes) -> int:
     return xxhash.xxh3_64_intdigest(text)
 
 
+@contextmanager
+def _opened(path: str) -> Iterator[int]:
+    descriptor = os.open(path, _OPEN_FLAGS)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
 def read_source(path: str, max_bytes: int, decode: Callable[[bytes], str] = texts.decode) -> FileText:
     try:
-        descriptor = os.open(path, _OPEN_FLAGS)
-        try:
+        with _opened(path) as descriptor:
             status = os.fstat(descriptor)
             stamp = settled_stamp(status)
             if not stat.S_ISREG(status.st_mode):
@@ -66,8 +75,6 @@ def read_source(path: str, max_bytes: int, decode: Callable[[bytes], str] = text
             if status.st_size > max_bytes:
                 return FileText(stamp=stamp, refusal=Reason.TOO_LARGE)
             raw = os.read(descriptor, status.st_size)
-        finally:
-            os.close(descriptor)
     except OSError:
         return FileText(refusal=Reason.UNREADABLE)
     text = decode(raw).encode()
@@ -78,12 +85,9 @@ def read_source(path: str, max_bytes: int, decode: Callable[[bytes], str] = text
 def read_span(path: str, stamp: int, start: int, end: int) -> bytes | None:
     """Those bytes of a file, provided that it still has that stamp."""
     try:
-        descriptor = os.open(path, _OPEN_FLAGS)
-        try:
+        with _opened(path) as descriptor:
             os.lseek(descriptor, start, os.SEEK_SET)
             span = os.read(descriptor, end - start)
             return span if stamp_of(os.fstat(descriptor)) == stamp else None
-        finally:
-            os.close(descriptor)
     except OSError:
         return None

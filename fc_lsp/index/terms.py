@@ -56,7 +56,7 @@ def stems_of(words: Iterable[str]) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def stem_of(word: str) -> str:
-    """Of one word in any case. Queries and the lines of their hits repeat few words, so these are remembered."""
+    """Of one word in any case. The lines of hits repeat few words, so these are remembered."""
     return stems_of([word.lower()])[0]
 
 

@@ -40,7 +40,7 @@ class Links:
     def __init__(self, corpus: Corpus, allowed: NDArray[np.bool_], file: int | None, path: str, text: str) -> None:
         self._corpus, self._file, self._path, self._text = corpus, file, path.lower(), text
         self._roles = 0 if file is None else corpus.roles.item(file)
-        self._allowed = allowed & (corpus.roles & (ASIDE & ~self._roles) == 0)
+        self._allowed = allowed & ~corpus.having(ASIDE & ~self._roles)
         if file is not None:
             self._allowed[file] = False
 
@@ -59,9 +59,8 @@ class Links:
 
     def by_key(self, key: str) -> Iterator[Spot]:
         """From code, the config that sets its keys. From config, the code that reads `key`, a dotted path."""
-        roles = self._corpus.roles
         if self._roles & _SETTINGS:
-            code, ending = self._allowed & (roles & _SETTINGS == 0), key.split(".")
+            code, ending = self._allowed & ~self._corpus.having(_SETTINGS), key.split(".")
             names = [".".join(ending[-2:]), ending[-1], *_KEY.findall(self._text)]
             for name in filter(_is_telling, dict.fromkeys(names[:_MAX_NAMES])):
                 yield from self._spots(self._lines_with(name, code))
@@ -71,7 +70,7 @@ class Links:
             return
         words = [_KEY_SEPARATOR.split(key)[-1] for key in keys]
         postings = Postings(self._corpus, terms.term_keys(terms.stems_of(map(terms.whole_of, words))))
-        settings = self._allowed & (roles & _SETTINGS > 0)
+        settings = self._allowed & self._corpus.having(_SETTINGS)
         for file in self._corpus.files_containing("/config/"):
             settings[file] = self._allowed[file]
         is_setting = settings.take(postings.files)
@@ -134,7 +133,7 @@ class Links:
         spellings = [f"{parent}/{stem}", f"{parent}.{stem}"]
         if not self._called(stem.lower()):
             spellings += [name, stem]
-        program = self._allowed & (self._corpus.roles & (_SETTINGS | FileRole.UNKNOWN_TYPE.value) == 0)
+        program = self._allowed & ~self._corpus.having(_SETTINGS | FileRole.UNKNOWN_TYPE.value)
         for spelling in filter(_is_telling, spellings):
             named = re.compile(rf"""(?:["'`/:]|\bR\.|\w\.(?=\w+\.)){re.escape(spelling)}(?:\.\w+)*(?![\w/-])""")
             hits = [

@@ -94,13 +94,11 @@ def _entry_lines(entries: Sequence[Entry], detail: _Detail, depth: int = 0) -> I
 def _folder_lines(files: Sequence[FileOutline], name_path: PathNamer, room: float) -> list[str]:
     """Short of room, it gives fewer definitions, and then only counts the files of some folders."""
     tree = _Folders(files, name_path)
-    names_fit = tree.least_size(*tree.files) <= room
-    for definitions, cut in (
-        ((_DEEPEST, []), (3, ["Cut: all but three definitions of each file."])) if names_fit else ()
-    ):
-        lines = [*(line for folder in sorted(tree.files) for line in tree.listing(folder, definitions)), *cut]
-        if size(lines) <= room:
-            return lines
+    if tree.least_size(*tree.files) <= room:
+        for definitions, cut in ((_DEEPEST, []), (3, ["Cut: all but three definitions of each file."])):
+            lines = [*(line for folder in sorted(tree.files) for line in tree.listing(folder, definitions)), *cut]
+            if size(lines) <= room:
+                return lines
     ending = "Cut: the files of counted folders, and lesser definitions. Outline a folder or file for more."
     blocks = tree.opened(tree.top)
     left = room - size([ending]) - sum(map(size, blocks.values()))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from fc_lsp.cancellation import checkpoint
 from fc_lsp.index.packed import is_among
+from fc_lsp.index.segment import DefinitionField
 from fc_lsp.search.corpus import Corpus
 from fc_lsp.search.indexed_file import IndexedFile
 from fc_lsp.types import TYPE_KINDS, Kind
@@ -92,13 +93,16 @@ def _main(indexed: IndexedFile) -> list[Entry]:
     """The file's namesake, then public before private, types before the rest, and long before short."""
     checkpoint()
     segment, own = indexed.segment, slice(indexed.first, indexed.end)
-    _, first, last, _, kinds, parents, _, title_bytes, name_bytes = segment.definitions[own].T
+    columns = segment.definitions[own].T
+    is_type = is_among(columns[DefinitionField.KIND], TYPE_KINDS)
+    length = columns[DefinitionField.LAST_LINE] - columns[DefinitionField.FIRST_LINE]
+    owner_bytes = columns[DefinitionField.TITLE_BYTES] - columns[DefinitionField.NAME_BYTES]
     is_namesake = segment.name_hashes[own] == segment.file_name_hashes[indexed.row]
-    name_starts = segment.title_starts[indexed.row] + segment.title_offsets[own] + title_bytes - name_bytes
+    name_starts = segment.title_starts[indexed.row] + segment.title_offsets[own] + owner_bytes
     is_private = segment.titles.take(name_starts) == ord("_")
-    order = np.lexsort((first - last, ~is_among(kinds, TYPE_KINDS), is_private, ~is_namesake))
+    order = np.lexsort((-length, ~is_type, is_private, ~is_namesake))
     found: dict[str, Entry] = {}
-    for at in order[_outermost(kinds, parents, is_namesake).take(order)]:
+    for at in order[_outermost(columns, is_type, is_namesake).take(order)]:
         entry = _entry(indexed, indexed.first + int(at))
         found.setdefault(entry.name, entry)
         if len(found) == _MAIN_DEFINITIONS:
@@ -106,12 +110,12 @@ def _main(indexed: IndexedFile) -> list[Entry]:
     return list(found.values())
 
 
-def _outermost(kinds: NDArray[np.int32], parents: NDArray[np.int32], is_kept: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def _outermost(columns: NDArray[np.int32], is_type: NDArray[np.bool_], is_kept: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """A module that holds a type gives way to what it holds, and so does anything that holds a type alone."""
-    is_type = is_among(kinds, TYPE_KINDS)
+    kinds, parents = columns[DefinitionField.KIND], columns[DefinitionField.PARENT]
     children, types = (np.bincount(parents + 1, each, len(parents) + 1)[1:] for each in (None, is_type))
     is_wrapper = ((kinds == Kind.MODULE.value) | (children == 1)) & (types > 0) & ~is_kept
-    shown = parents < 0
+    shown: NDArray[np.bool_] = parents < 0
     while (opened := shown & is_wrapper).any():
         shown = shown & ~opened | opened.take(parents) & (parents >= 0)
     return shown

@@ -71,4 +71,4 @@ class Context:
     @cached_property
     def sites(self) -> list[Site]:
         """Where the query's frames and paths lie in the workspace, the failing frame first."""
-        return resolve(self.corpus, self.allowed, self.query.mentions) if self.query.mentions else []
+        return resolve(self.corpus, self.allowed, self.query.mentions)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fc_lsp.index.live_segment import LiveSegment
 from fc_lsp.index.segment import PlaceField
-from fc_lsp.types import FUNCTION_KINDS, MEMBER_KINDS, VALUE_KINDS, Kind
+from fc_lsp.types import FUNCTION_KINDS, MEMBER_KINDS, Kind
 
 
 class DefinitionRow(NamedTuple):
@@ -41,11 +41,10 @@ class IndexedFile:
 
     def title(self, number: int) -> tuple[str, str]:
         """`Class.method`, and `method`."""
-        segment = self.segment
-        *_, title_bytes, name_bytes = segment.definitions[number].tolist()
+        segment, row = self.segment, self.definition(number)
         start = segment.title_starts.item(self.row) + segment.title_offsets.item(number)
-        title = segment.titles[start : start + title_bytes].tobytes()
-        return title.decode(), title[-name_bytes:].decode()
+        title = segment.titles[start : start + row.title_bytes].tobytes()
+        return title.decode(), title[-row.name_bytes :].decode()
 
     def around(self, line: int) -> int | None:
         """The innermost definition that holds a line, its comment included.
@@ -57,7 +56,7 @@ class IndexedFile:
         while number >= self.first:
             row = self.definition(number)
             if row.last_line >= line:
-                if row.kind not in VALUE_KINDS or not (row.kind in MEMBER_KINDS or self._is_local(row)):
+                if row.kind not in MEMBER_KINDS and not self._is_local(row):
                     return number
                 found = number if found is None else found
             number = self.first + row.parent

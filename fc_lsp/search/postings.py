@@ -45,7 +45,9 @@ class Postings:
         """How many of those terms, or of all, each file of the corpus holds."""
         files = self.files
         if terms is not None:
-            files = files[np.bincount(terms, minlength=self.term_count).astype(bool).take(self.terms)]
+            is_counted = np.zeros(self.term_count, bool)
+            is_counted[terms] = True
+            files = files[is_counted.take(self.terms)]
         return np.bincount(files, minlength=self.corpus.size)
 
     def of(self, files: NDArray[np.intp]) -> "Candidates":

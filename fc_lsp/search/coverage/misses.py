@@ -91,7 +91,7 @@ class Miss:
         text = self._query.text
         if not (is_poor(self._result) and _SENTENCE.fullmatch(text)) or self._query.is_question:
             return False
-        docs = waiting(self._snapshots, [tier for tier in TIERS if tier != "docs"])
+        docs = waiting(self._snapshots, ["docs"])
         return first_holding(docs, [text], is_thorough=self._request.wait) is not None
 
     def _wider_reach(self) -> Reach | None:
@@ -203,7 +203,8 @@ class Miss:
         """A file that holds what was asked for, but whose tier was not searched or that is not indexed at all."""
         query, snapshots = self._query, self._snapshots
         if self._is_specific:
-            files: Iterable[Unindexed] = chain(waiting(snapshots, self._reach.tiers), left_out(snapshots))
+            unsearched = [tier for tier in TIERS if tier != "program" and tier not in self._reach.tiers]
+            files: Iterable[Unindexed] = chain(waiting(snapshots, unsearched), left_out(snapshots))
         elif query.symbol and not any(hit.title.endswith(query.symbol[-1]) for hit in self._result.hits):
             # The hits only use the name, which a source file over the limit may define.
             files = [each for each in left_out(snapshots, Reason.TOO_LARGE) if each.is_source]

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
@@ -40,9 +40,9 @@ class Unindexed(NamedTuple):
     is_source: bool = False
 
 
-def waiting(snapshots: Sequence[Snapshot], searched: Collection[Tier]) -> Iterator[Unindexed]:
-    for tier in ("docs", "translations", "data"):
-        for snapshot in snapshots if tier not in searched else ():
+def waiting(snapshots: Sequence[Snapshot], tiers: Iterable[Tier]) -> Iterator[Unindexed]:
+    for tier in tiers:
+        for snapshot in snapshots:
             yield from (Unindexed(snapshot.root, path, tier=tier) for path in snapshot.inventory.deferred.get(tier, ()))
 
 

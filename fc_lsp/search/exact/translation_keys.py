@@ -130,8 +130,7 @@ def _named_for(context: Context, words: list[str]) -> NDArray[np.bool_]:
 
 
 def _is_code(context: Context) -> NDArray[np.bool_]:
-    is_code: NDArray[np.bool_] = context.allowed & (context.corpus.roles & ON_REQUEST == 0)
-    return is_code
+    return context.allowed & ~context.corpus.having(ON_REQUEST)
 
 
 def _references(context: Context, key: str, among: NDArray[np.bool_], is_telling: bool) -> list[Exact]:

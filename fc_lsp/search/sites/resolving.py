@@ -44,6 +44,8 @@ class _Candidate(NamedTuple):
 
 def resolve(corpus: Corpus, allowed: NDArray[np.bool_], mentions: Sequence[Mention]) -> list[Site]:
     """In the order of the mentions, so that the failing frame is first."""
+    if not mentions:
+        return []
     resolver = _Resolver(corpus)
     sites: dict[tuple[int, int | None], Site] = {}
     for mention in mentions[:_MOST_MENTIONS]:

@@ -1,7 +1,7 @@
 """Which file lives in which segment, and which segments are worth merging. Only a workspace's writer changes it."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -20,7 +20,7 @@ _MAX_DEAD_SHARE = 0.15
 
 
 class SegmentSet:
-    """Each file that has been read is either live in one segment or refused."""
+    """Each file that has been read is either live in one segment or refused. No segment is listed twice."""
 
     def __init__(self, root: str) -> None:
         self.root = root
@@ -57,7 +57,7 @@ class SegmentSet:
 
     def restore(self, segments: Sequence[LiveSegment], refused: Mapping[str, Record]) -> None:
         """Take in files that are not here yet."""
-        self.segments += segments
+        self.segments = _united([*self.segments, *segments])
         self.refused |= refused
         self._reasons = None if refused else self._reasons
         self.refusals.update(record.refusal for record in refused.values() if record.refusal)
@@ -75,11 +75,7 @@ class SegmentSet:
         if segment and indexed:
             live = np.array([path in indexed for path in segment.paths])
             added = LiveSegment(self.root, segment, live, np.zeros(len(live), np.int64), np.zeros_like(live), buffers)
-            # A segment from the cache may be here already, with other rows.
-            if present := next((each for each in self.segments if each.segment is segment), None):
-                self.segments.remove(present)
-                added = replace(present, live=present.live | live)
-            self.segments.append(_restamped(added, np.flatnonzero(live).tolist(), records))
+            self.restore([_restamped(added, np.flatnonzero(live).tolist(), records)], {})
 
     def remove(self, paths: Collection[str]) -> None:
         self.segments = without(self.segments, paths)
@@ -117,13 +113,31 @@ class SegmentSet:
 
     def replace_segments(self, twins: Mapping[Segment, Segment]) -> None:
         """Swap segments for others that hold the same."""
-        self.segments = [
+        self.segments = _united(
             replace(each, segment=twins[each.segment]) if each.segment in twins else each for each in self.segments
-        ]
+        )
 
 
 def merge(plan: Sequence[LiveSegment]) -> Segment:
     return merge_segments([(each.segment, each.live) for each in plan])
+
+
+def _united(segments: Iterable[LiveSegment]) -> list[LiveSegment]:
+    """A segment from the cache may be here already, with other rows live."""
+    united: dict[Segment, LiveSegment] = {}
+    for each in segments:
+        other = united.get(each.segment)
+        united[each.segment] = (
+            each
+            if other is None
+            else replace(
+                each,
+                live=each.live | other.live,
+                stamps=np.where(each.live, each.stamps, other.stamps),
+                verbatim=np.where(each.live, each.verbatim, other.verbatim),
+            )
+        )
+    return list(united.values())
 
 
 def _restamped(segment: LiveSegment, rows: list[int], records: Mapping[str, Record]) -> LiveSegment:

@@ -130,7 +130,7 @@ class Indexer:
             except OSError:
                 changes.append(Change(self._task(path, language, 0), 0, UNTRUSTED))
                 continue
-            if path in outdated or path in pending or known_stamp(path) != stamp_of(status):
+            if path in outdated or path in pending or path in self.held_back or known_stamp(path) != stamp_of(status):
                 size = min(status.st_size, self._limits.max_file_bytes)
                 changes.append(Change(self._task(path, language, size), status.st_mtime, stamp_of(status)))
         by_path = {change.task.path: change for change in changes}

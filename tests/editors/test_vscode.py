@@ -565,21 +565,13 @@ def test_several_folders_in_restricted_mode(window, box):
     workspace = {"folders": [{"path": "north/app"}, {"path": "south/app"}], "settings": {"fc-lsp.limit": 1}}
     write_files(box.home / "work", files | {"both.code-workspace": json.dumps(workspace)})
     window.set_settings({"security.workspace.trust.enabled": True})
-    window.open_folder(box.home / "work/both.code-workspace")
+    window.open_workspace(box.home / "work/both.code-workspace")
     window.page.locator(".statusbar").get_by_text("Restricted Mode").wait_for()
 
     def places():
         return sorted(place for _, place in window.rows() if place.endswith(":1"))
 
-    def search_stays_open():
-        # A window that has just opened may still take the focus back.
-        with contextlib.suppress(AssertionError):
-            window.press("Escape")
-            window.search("moor_zeppelin")
-            return eventually(places, timeout=10)
-
-    # Longer than the waits inside, or a picker that closes at once would get no second try.
-    eventually(search_stays_open, timeout=120)
+    window.search("moor_zeppelin")
     window.expect(places, [f"{path}:1" for path in files])
     window.input.fill("moor_zeppelin path:south/app -path:south/app/src/a.py")
     window.expect(places, ["south/app/src/b.py:1"])

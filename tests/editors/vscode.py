@@ -100,8 +100,20 @@ class Workbench:
         self.status_item = page.locator("[id='fc-lsp.fc-lsp.status']")
 
     def open_folder(self, folder):
-        """Or a `.code-workspace` file."""
-        self.page.goto(f"{self._url}?{urlencode({'folder' if folder.is_dir() else 'workspace': folder})}")
+        self._open(folder=folder)
+
+    def open_workspace(self, file):
+        """A `.code-workspace` file. About one window in five comes up without its folders, and stays so."""
+
+        def opens_with_folders():
+            self._open(workspace=file)
+            with suppress(AssertionError):
+                return eventually(self.page.locator(".explorer-folders-view .rootfolder-icon").count, timeout=5)
+
+        eventually(opens_with_folders, timeout=120)
+
+    def _open(self, **place):
+        self.page.goto(f"{self._url}?{urlencode(place)}")
         self.status_item.wait_for(timeout=90_000)
 
     def press(self, *keys):

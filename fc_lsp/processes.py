@@ -23,7 +23,6 @@ BROKEN = (OSError, EOFError, ValueError, MemoryError, pickle.UnpicklingError)
 
 _CPU_QUOTA = "/sys/fs/cgroup/cpu.max"
 _END = object()
-_NEWEST_OBJECTS, _NEVER = 2000, 1_000_000
 
 
 @cache
@@ -37,10 +36,10 @@ def usable_cores() -> int:
 
 
 @contextmanager
-def importing(*, leaves_garbage: bool = False) -> Iterator[None]:
-    """Around the imports of a process's start, which make many objects that last. Only the newest are ever swept."""
+def importing() -> Iterator[None]:
+    """Around the imports of a process's start, which make many objects that last, and so need never be swept."""
     usual = gc.get_threshold()
-    gc.set_threshold(_NEWEST_OBJECTS if leaves_garbage else 0, _NEVER, _NEVER)
+    gc.set_threshold(0)
     try:
         yield
     finally:

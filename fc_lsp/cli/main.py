@@ -1,7 +1,6 @@
 """The `fc-lsp` command. Each subcommand imports what it needs only once it is chosen, so that `--help` is instant."""
 
 import argparse
-import importlib
 import os
 import sys
 from collections.abc import Callable
@@ -62,20 +61,20 @@ def _serve(arguments: argparse.Namespace) -> int:
             f"fc-lsp: serving {protocol} on standard input. To search from here, see `fc-lsp --help`.", file=sys.stderr
         )
     worker = start_worker()
+    serve: Callable[..., None]
     with importing():
         from fc_lsp.index.memory import share_one_heap
         from fc_lsp.live_settings import LiveSettings
 
-        importlib.import_module("fc_lsp.engine")
-    serve: Callable[..., None]
-    # lsprotocol builds each of its classes twice, and the first ones would take 9 MB for good.
-    with importing(leaves_garbage=True):
         if arguments.command:
             from fc_lsp.cli.commands import folder_of
             from fc_lsp.mcp import server
 
             serve = partial(server.serve, list(map(folder_of, arguments.paths)), folder_of(None))
         else:
+            from fc_lsp.lsp.lazy_types import import_lsprotocol
+
+            import_lsprotocol()
             from fc_lsp.lsp import server as lsp_server
 
             serve = lsp_server.serve

@@ -35,7 +35,7 @@ class Printer:
 
     def result(self, result: SearchResult) -> None:
         if self._style == "json":
-            print(json.dumps(self._wire.result(result), default=msgspec.to_builtins))
+            _print_json(self._wire.result(result))
         elif self._style == "vimgrep":
             for hit in map(Hit.as_in_file, result.hits):
                 column = len(hit.cursor_line_text[: hit.selection[0]].encode()) + 1
@@ -53,8 +53,10 @@ class Printer:
         print_notices(result.notices)
 
     def outline(self, outline: Outline) -> None:
-        is_json = self._style == "json"
-        print(json.dumps(self._wire.outline(outline)) if is_json else outline_text(outline, self._openable, self._room))
+        if self._style == "json":
+            _print_json(self._wire.outline(outline))
+        else:
+            print(outline_text(outline, self._openable, self._room))
 
     def _previews(self, result: SearchResult) -> None:
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
@@ -68,6 +70,10 @@ class Printer:
         location, here = Path(root, path), Path.cwd()
         nested = location.is_relative_to(here) or here.is_relative_to(root)
         return os.path.relpath(location, here) if nested else str(Path(self._folders[root], path))
+
+
+def _print_json(value: object) -> None:
+    print(json.dumps(value, default=msgspec.to_builtins))
 
 
 def print_notices(notices: Iterable[Notice]) -> None:

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import msgspec
-
 from fc_lsp.files.locations import Labels, shown_path
 from fc_lsp.navigate.outline import Outline
 from fc_lsp.text import Encoding, width
@@ -38,7 +36,7 @@ class Wire:
                 "uri": self.uri_of(file.root, file.path),
                 "path": file.path,
                 "shownPath": shown_path(self.labels, file.root, file.path),
-                "definitions": msgspec.to_builtins(file.entries),
+                "definitions": file.entries,
             }
             for file in outline.files
         ]

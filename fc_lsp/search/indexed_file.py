@@ -31,13 +31,16 @@ class IndexedFile:
         self.segment = segment = live_segment.segment
         self.first: int = segment.definition_starts.item(row)
         self.end: int = segment.definition_starts.item(row + 1)
+        self._definitions: dict[int, DefinitionRow] = {}
 
     @property
     def location(self) -> str:
         return f"{self.live_segment.root}/{self.segment.paths[self.row]}".replace(os.sep, "/")
 
     def definition(self, number: int) -> DefinitionRow:
-        return DefinitionRow._make(self.segment.definitions[number].tolist())
+        if number not in self._definitions:
+            self._definitions[number] = DefinitionRow._make(self.segment.definitions[number].tolist())
+        return self._definitions[number]
 
     def title(self, number: int) -> tuple[str, str]:
         """`Class.method`, and `method`."""

@@ -70,6 +70,11 @@ def term_keys(stems: Iterable[str]) -> NDArray[np.bytes_]:
     return np.array([stem.encode() for stem in stems], dtype=TERM_DTYPE)
 
 
+def distinct_keys(words: Iterable[str]) -> NDArray[np.bytes_]:
+    """Of those lower-case words, in order. `np.unique` would import all of `np.ma`, which costs two searches."""
+    return np.array(sorted(set(term_keys(stems_of(words)).tolist())), TERM_DTYPE)
+
+
 def key_hashes(keys: NDArray[np.bytes_]) -> NDArray[np.uint32]:
     """The top bits are the well-mixed ones."""
     hashes: NDArray[np.uint32] = keys.view(np.uint32).reshape(-1, len(_MULTIPLIERS)) @ _MULTIPLIERS

@@ -139,7 +139,7 @@ def _candidates(corpus: Corpus, allowed: NDArray[np.bool_], word: str) -> list[i
     words = terms.lower_words(word)
     if len(word) > _INDEXED_CHARACTERS:
         words = terms.lower_words(word[:_INDEXED_CHARACTERS])[:-1]
-    keys = np.unique(terms.term_keys(terms.stems_of(words[:_INDEXED_WORDS])))
+    keys = terms.distinct_keys(words[:_INDEXED_WORDS])
     if not len(keys):
         return list(allowed.nonzero()[0].tolist())
     postings = Postings(corpus, keys)
@@ -147,7 +147,8 @@ def _candidates(corpus: Corpus, allowed: NDArray[np.bool_], word: str) -> list[i
     if len(files):
         candidates = postings.of(files)
         masks = lines_of(candidates.line_masks(np.arange(len(candidates.place_slots))))
-        files = files.take(np.unique(candidates.place_slots[np.bitwise_and.reduce(masks, axis=1) > 0]))
+        slots = candidates.place_slots[np.bitwise_and.reduce(masks, axis=1) > 0]
+        files = files[np.bincount(slots, minlength=len(files)) > 0]
     return list(files.tolist())
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from fc_lsp.index.packed import lines_of
 from fc_lsp.index.roles import ASIDE
 from fc_lsp.index.segment import PlaceField
-from fc_lsp.index.terms import lower_words, stems_of, term_keys
+from fc_lsp.index.terms import distinct_keys, lower_words
 from fc_lsp.search.context import Context
 from fc_lsp.search.exact.match import Exact
 from fc_lsp.search.postings import Postings, best
@@ -61,7 +61,7 @@ def lines_with_words(
 ) -> list[Exact]:
     """The lines that hold the literal, of those that hold all these words as index terms."""
     corpus = context.corpus
-    postings = Postings(corpus, np.unique(term_keys(stems_of(words))))
+    postings = Postings(corpus, distinct_keys(words))
     has_all = (postings.counts_by_file() == postings.term_count) & among
     scores = context.word_scores + corpus.priors
     files = best(scores * has_all, _MAX_FILES, 0)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from fc_lsp.index.packed import line_flags
 from fc_lsp.index.roles import FileRole
 from fc_lsp.index.segment import PLACE_LINES, PlaceField
-from fc_lsp.index.terms import lower_words, stems_of, term_keys
+from fc_lsp.index.terms import distinct_keys, lower_words
 from fc_lsp.patterns import lazy
 from fc_lsp.search.context import Context
 from fc_lsp.search.exact.literals import respelt
@@ -99,7 +99,7 @@ def _line(context: Context, file: int, number: int) -> str:
 def _likely_lines(context: Context, text: str, among: NDArray[np.bool_], share: float) -> list[tuple[int, int]]:
     """The files and lines that hold most of the text's words, its little words too."""
     corpus = context.corpus
-    postings = Postings(corpus, np.unique(term_keys(stems_of(lower_words(text)))))
+    postings = Postings(corpus, distinct_keys(lower_words(text)))
     needed = max(1, share * postings.term_count)
     counts = postings.counts_by_file()
     is_catalog = corpus.having(FileRole.TRANSLATION.value)

@@ -10,7 +10,7 @@ from fc_lsp.files.translations import catalog_at
 from fc_lsp.index.packed import is_seen
 from fc_lsp.index.roles import ASIDE, ON_REQUEST, FileRole
 from fc_lsp.index.segment import Seen
-from fc_lsp.index.terms import lower_words, stems_of, term_keys
+from fc_lsp.index.terms import distinct_keys, lower_words
 from fc_lsp.patterns import lazy
 from fc_lsp.search.context import Context
 from fc_lsp.search.exact.literals import lines_with
@@ -122,7 +122,7 @@ def _uses(context: Context, key: list[str], catalog: str) -> list[Exact]:
 
 def _named_for(context: Context, words: list[str]) -> NDArray[np.bool_]:
     """The files whose paths hold the most of those words."""
-    postings = Postings(context.corpus, np.unique(term_keys(stems_of(words))))
+    postings = Postings(context.corpus, distinct_keys(words))
     files = postings.files[is_seen(postings.packed, Seen.FILE_NAME | Seen.FOLDER | Seen.PARENT_FOLDER)]
     counts = np.bincount(files, minlength=context.corpus.size) * _is_code(context)
     near: NDArray[np.bool_] = counts >= max(1, counts.max())

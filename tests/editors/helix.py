@@ -24,13 +24,14 @@ class Helix(Terminal):
 
     def glimpse(self, query, condition):
         """Whether a search soon meets the condition. Safe to call while no server has started."""
-        self.type(" S")
-        self.until(lambda: re.search(f"{_PICKER_HEADER}|No configured language server", self.screen()))
+        # With no picker to take it, `v` changes the mode. Helix's own message would go when a server's progress ends.
+        self.type(" Sv")
+        self.until(lambda: re.search(f"{_PICKER_HEADER}| SEL ", self.screen()))
         if _PICKER_HEADER not in self.screen():
-            # Replace the message, so that the next try does not read this one.
-            self.command("echo waiting")
-            self.until(lambda: "\nwaiting" in self.screen())
+            self.type("v")
+            self.wait_for("NOR")
             return False
+        self.press("BSpace")
         self.type(query)
         try:
             return eventually(condition, timeout=1)

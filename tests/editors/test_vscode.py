@@ -6,6 +6,7 @@ import importlib.util
 import json
 import shutil
 import threading
+from contextlib import suppress
 
 import pytest
 
@@ -552,8 +553,15 @@ def test_an_install_replaces_the_server_only_once_it_works(code, box, server):
 def test_agents_are_offered_the_mcp_server(window, box):
     window.set_settings({"chat.disableAIFeatures": False})
     window.open_folder(box.root)
-    window.command("MCP: List Servers")
-    window.click_row("fc-lsp")
+
+    def offers_to_start():
+        """VS Code may still be collecting the servers, and a click on a list that changes is lost."""
+        window.command("MCP: List Servers")
+        window.click_row("fc-lsp")
+        with suppress(AssertionError):
+            return eventually(lambda: any("Start Server" in label for label, _ in window.rows()), timeout=5)
+
+    eventually(offers_to_start, timeout=60)
     window.click_row("Start Server")
     arguments = ["mcp", "--no-external", str(box.root)]
     eventually(lambda: any(process.cmdline()[-3:] == arguments for process in window.servers()))

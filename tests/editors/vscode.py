@@ -20,6 +20,7 @@ SETTINGS = {
     "workbench.tips.enabled": False,
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.reduceMotion": "on",
+    "workbench.hover.delay": 3_600_000,  # A tooltip under the resting pointer would cover what is clicked next.
     "chat.disableAIFeatures": True,
     "extensions.autoCheckUpdates": False,
     "extensions.ignoreRecommendations": True,

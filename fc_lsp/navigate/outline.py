@@ -42,7 +42,7 @@ class FileOutline:
         self.roles: int = corpus.roles.item(file)
         self.has_definitions = indexed.end > indexed.first
 
-    @property
+    @cached_property
     def entries(self) -> list[Entry]:
         return self._entries(self._file)
 

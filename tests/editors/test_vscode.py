@@ -6,7 +6,6 @@ import importlib.util
 import json
 import shutil
 import threading
-from contextlib import suppress
 
 import pytest
 
@@ -558,7 +557,7 @@ def test_agents_are_offered_the_mcp_server(window, box):
         """VS Code may still be collecting the servers, and a click on a list that changes is lost."""
         window.command("MCP: List Servers")
         window.click_row("fc-lsp")
-        with suppress(AssertionError):
+        with contextlib.suppress(AssertionError):
             return eventually(lambda: any("Start Server" in label for label, _ in window.rows()), timeout=5)
 
     eventually(offers_to_start, timeout=60)
